@@ -1,0 +1,44 @@
+"""cookref: what each phrase of a cooking video's instructions refers to, and where it is.
+
+>>> import cookref
+>>> cookref.load().resolve(["Peel an onion.", "Chop it."])  # doctest: +SKIP
+"""
+
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cookref import video
+from cookref.core.errors import CookrefError
+from cookref.core.recipe import Antecedent, Box, Mention, Recipe, Segment, Step
+from cookref.core.shipped import SHIPPED_MODEL
+
+if TYPE_CHECKING:
+    from cookref.inference.resolver import Resolver
+
+__all__ = [
+    "Antecedent",
+    "Box",
+    "CookrefError",
+    "Mention",
+    "Recipe",
+    "Segment",
+    "Step",
+    "load",
+    "read",
+    "video",
+]
+
+
+def load(model: str | PathLike[str] | None = None, encoder: str | None = None) -> "Resolver":
+    """The shipped model, or the one in a folder. `encoder` is a local copy of its text encoder."""
+    from cookref.inference.resolver import Resolver
+
+    return Resolver(SHIPPED_MODEL if model is None else Path(model), encoder)
+
+
+def read(path: str | PathLike[str]) -> list[Recipe]:
+    """The recipes in any file or folder that `cookref resolve` reads."""
+    from cookref.reading.inputs import read_recipes
+
+    return read_recipes(Path(path))

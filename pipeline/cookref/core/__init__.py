@@ -1,0 +1,1 @@
+"""Records, files and devices that every other package builds on."""

@@ -1,0 +1,25 @@
+"""Where tensors live and how precise they are, chosen from the hardware."""
+
+import os
+
+import torch
+
+from cookref.core.errors import CookrefError
+
+
+def device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def fast_dtype() -> torch.dtype:
+    """bfloat16 where the hardware has it; emulated, it would be slower than float32."""
+    choices = {"float32": torch.float32, "bfloat16": torch.bfloat16}
+    if forced := os.environ.get("COOKREF_PRECISION"):
+        if forced not in choices:
+            raise CookrefError(f"COOKREF_PRECISION is {forced!r}. Use {' or '.join(choices)}.")
+        return choices[forced]
+    if device().type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = torch.cpu._is_avx512_bf16_supported()
+    return torch.bfloat16 if native else torch.float32

@@ -1,0 +1,1 @@
+"""Annotated corpora and box sets: fetching, reading, auditing and splitting."""

@@ -1,0 +1,39 @@
+"""A whole corpus: its recipes, their splits and the audit."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from cookref.core.recipe import Recipe
+from cookref.corpus.audit import Finding
+from cookref.corpus.splits import Split
+
+
+@dataclass(frozen=True, slots=True)
+class Corpus:
+    recipes: tuple[Recipe, ...]
+    splits: dict[str, Split]
+    findings: tuple[Finding, ...] = ()
+
+    def split(self, name: str) -> list[Recipe]:
+        return [recipe for recipe in self.recipes if self.splits[recipe.id] == name]
+
+    def by_video(self) -> dict[str, list[Recipe]]:
+        """Each video's recipe in all its languages."""
+        groups: dict[str, list[Recipe]] = {}
+        for recipe in self.recipes:
+            groups.setdefault(recipe.id, []).append(recipe)
+        return groups
+
+    def counts(self) -> dict[str, dict[str, int]]:
+        """Sizes per language and split."""
+        rows: dict[str, Counter[str]] = {}
+        for recipe in self.recipes:
+            mentions = [mention for _, mention in recipe.mentions()]
+            rows.setdefault(f"{recipe.language} {self.splits[recipe.id]}", Counter()).update(
+                recipes=1,
+                steps=len(recipe.steps),
+                mentions=len(mentions),
+                zero=sum(mention.kind == "zero" for mention in mentions),
+                links=sum(len(mention.antecedents) for mention in mentions),
+            )
+        return {name: dict(rows[name]) for name in sorted(rows)}

@@ -1,0 +1,28 @@
+"""Which recipes and boxes a run is scored on."""
+
+from collections.abc import Sequence
+
+from cookref.core.errors import CookrefError
+from cookref.core.recipe import Recipe
+from cookref.corpus.corpus import Corpus
+from cookref.corpus.scored_boxes import GoldBox
+
+
+def scored_recipes(corpus: Corpus, split: str) -> list[Recipe]:
+    """A language that has no recipes in the split, as German has none for test, is scored on dev."""
+    if not (recipes := corpus.split(split)):
+        raise CookrefError(
+            f"The corpus has no {split} recipes. Put some in a folder named {split}."
+        )
+    languages = {recipe.language for recipe in recipes}
+    return recipes + [recipe for recipe in corpus.split("dev") if recipe.language not in languages]
+
+
+def box_lists(boxes: Sequence[GoldBox], corpus: Corpus, split: str) -> dict[str, list[GoldBox]]:
+    """The split's own boxes, and those on which the localizer's settings are chosen."""
+    return {
+        split: [box for box in boxes if corpus.splits[box.video_id] == split],
+        "tuning": [
+            b for b in boxes if b.source == "youcook2-bb" and corpus.splits[b.video_id] != "test"
+        ],
+    }

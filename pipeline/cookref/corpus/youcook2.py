@@ -1,0 +1,38 @@
+"""YouCook2's own annotation JSON: each video's segments and their sentences."""
+
+from pathlib import Path
+
+from pydantic import BaseModel, FiniteFloat
+
+from cookref.core.recipe import Recipe, Segment, Step
+from cookref.corpus.json_files import read_json
+
+
+class _Annotation(BaseModel):
+    segment: tuple[FiniteFloat, FiniteFloat]
+    id: int
+    sentence: str
+
+
+class _Video(BaseModel):
+    annotations: list[_Annotation]
+
+
+class YouCook2(BaseModel):
+    database: dict[str, _Video]
+
+    def recipes(self) -> list[Recipe]:
+        """A step's number is its segment id."""
+        return [
+            Recipe(video_id, tuple(map(_step, sorted(video.annotations, key=lambda a: a.id))), "en")
+            for video_id, video in self.database.items()
+        ]
+
+
+def read_youcook2(path: Path) -> dict[str, Recipe]:
+    return {r.id: r for r in read_json(path, YouCook2, "YouCook2's annotation JSON").recipes()}
+
+
+def _step(annotation: _Annotation) -> Step:
+    start, end = annotation.segment
+    return Step(annotation.sentence, segment=Segment(start, end) if 0 <= start < end else None)

@@ -1,0 +1,1 @@
+"""Writing resolved recipes for people and for other programs."""

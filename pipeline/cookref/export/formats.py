@@ -1,0 +1,31 @@
+"""Any number of recipes as one text, in any format."""
+
+from collections.abc import Sequence
+
+from cookref.core.errors import CookrefError
+from cookref.core.jsonl import to_json
+from cookref.export.conllu import to_conllu
+from cookref.export.names import SUFFIXES, Format
+from cookref.export.page import Sheet, to_html
+from cookref.export.standalone import to_standalone
+from cookref.export.terminal import to_terminal
+from cookref.export.vtt import to_vtt
+
+
+def render(sheets: Sequence[Sheet], format: Format) -> str:
+    recipes = [sheet.recipe for sheet in sheets]
+    match format:
+        case "terminal":
+            return "\n".join(to_terminal(recipe).plain for recipe in recipes)
+        case "json":
+            return "".join(to_json(recipe) + "\n" for recipe in recipes)
+        case "text":
+            return "\n".join(map(to_standalone, recipes))
+        case "vtt":
+            (recipe,) = recipes
+            return to_vtt(recipe)
+        case "conllu":
+            return "".join(to_conllu(recipe, number) for number, recipe in enumerate(recipes, 1))
+        case "html":
+            return to_html(sheets)
+    raise CookrefError(f"No format is called {format!r}. Use one of: {', '.join(SUFFIXES)}.")

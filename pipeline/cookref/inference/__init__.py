@@ -1,0 +1,1 @@
+"""Resolving recipes with a trained model."""

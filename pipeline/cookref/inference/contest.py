@@ -1,0 +1,113 @@
+"""The model and its rivals, each asked for one given mention in one given frame."""
+
+import random
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+
+from cookref.core.geometry import area, iou, off_centre
+from cookref.core.recipe import Recipe
+from cookref.corpus.scored_boxes import GoldBox
+from cookref.inference.grounding import Grounder
+from cookref.inference.linking import Linked
+from cookref.nn.localizers import PAPER_PROPOSALS, Queries
+from cookref.scoring.links import place
+from cookref.vision.regions import Regions
+
+# The best of their kind on the YouCook2-BB boxes of training videos.
+_CENTRAL_BOX = (0.2, 0.1, 0.8, 0.9)
+_PRIOR_SIZE, _PRIOR_CENTRE = 0.2, 3.0
+
+
+class Reading(NamedTuple):
+    """A resolved recipe, and its mentions' own words in the regions' space."""
+
+    linked: Linked
+    own_words: Tensor
+
+
+def answers(
+    grounder: Grounder,
+    given: Mapping[str, Reading],
+    found: Reading | None,
+    boxes: Sequence[GoldBox],
+    regions: Mapping[float, Regions],
+) -> Iterator[dict[str, Any]]:
+    """For one video. `given` has gold mentions in each language; `found` has predicted English ones."""
+    english = given["en"]
+    gold = english.linked.recipe
+    unlinked = gold.with_mentions(replace(m, antecedents=()) for _, m in gold.mentions())
+    entrants = [
+        ("model", None, english),
+        ("dvsa", "dvsa", english),
+        ("find2find", "find2find", english),
+        (
+            "model_without_anaphora",
+            None,
+            english._replace(linked=english.linked._replace(recipe=unlinked)),
+        ),
+        *((f"model_{language}", None, own) for language, own in given.items() if language != "en"),
+        *([("model_predicted_mentions", None, found)] if found else []),
+    ]
+    for method, localizer, reading in entrants:
+        queries = grounder.queries(*reading)
+        rows = (
+            _rows_by_place(gold, reading.linked.recipe)
+            if reading is found
+            else _rows(reading.linked.recipe)
+        )
+        for box in boxes:
+            if box.mention in rows and box.time_seconds in regions:
+                own = Queries(*(part[rows[box.mention], None] for part in queries))
+                xyxy, confidence = (
+                    part[0, 0]
+                    for part in grounder.locate(own, [regions[box.time_seconds]], localizer)
+                )
+                yield _answer(
+                    method, box, xyxy, float(confidence), bool(confidence >= grounder.threshold)
+                )
+    for box in boxes:
+        if box.time_seconds in regions:
+            words = english.own_words[_rows(gold)[box.mention]]
+            for method, xyxy in _untrained(box, words, regions[box.time_seconds]).items():
+                yield _answer(method, box, xyxy, 1.0, True)
+
+
+def _untrained(box: GoldBox, words: Tensor, regions: Regions) -> dict[str, Tensor]:
+    xyxy = regions.xyxy
+    logits = (regions.vector.float() @ words + regions.shift) * regions.scale
+    prior = _PRIOR_SIZE * (area(xyxy) + 1e-4).log() - _PRIOR_CENTRE * off_centre(xyxy)
+    return {
+        "random_proposal": xyxy[
+            random.Random(repr(box)).randrange(min(PAPER_PROPOSALS, len(xyxy)))
+        ],
+        "central_box": torch.tensor(_CENTRAL_BOX),
+        "untrained_detector": xyxy[logits.argmax()],
+        "untrained_detector_with_prior": xyxy[(logits + prior).argmax()],
+        "best_possible_proposal": xyxy[iou(xyxy, torch.tensor(box.xyxy)).argmax()],
+    }
+
+
+def _rows(recipe: Recipe) -> dict[str, int]:
+    return {mention.id: row for row, (_, mention) in enumerate(recipe.mentions())}
+
+
+def _rows_by_place(gold: Recipe, predicted: Recipe) -> dict[str, int]:
+    """The row of the predicted mention that matches each gold one, where one does."""
+    rows = {place(*own): row for row, own in enumerate(predicted.mentions())}
+    return {own[1].id: rows[place(*own)] for own in gold.mentions() if place(*own) in rows}
+
+
+def _answer(
+    method: str, box: GoldBox, xyxy: Tensor, confidence: float, shown: bool
+) -> dict[str, Any]:
+    where = {"track": box.track, "time_seconds": box.time_seconds}
+    return where | {
+        "method": method,
+        "xyxy": xyxy.tolist(),
+        "confidence": confidence,
+        "shown": shown,
+    }

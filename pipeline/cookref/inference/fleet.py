@@ -1,0 +1,42 @@
+"""Resolving many recipes in parts, in this process or on a cluster."""
+
+from collections.abc import Sequence
+from functools import cache, partial
+from pathlib import Path
+
+from cookref.core.executor import RunParams, run_all
+from cookref.core.progress import progress
+from cookref.core.recipe import Recipe
+from cookref.core.shipped import SHIPPED_MODEL
+from cookref.inference.resolution import Resolution
+from cookref.inference.resolver import Mentions, Resolver
+
+_RECIPES_PER_PART = 64
+_load = cache(Resolver)
+
+
+def resolve_all(
+    folder: Path | None,
+    encoder: str | None,
+    recipes: Sequence[Recipe],
+    videos: Sequence[Path | None],
+    mentions: Mentions,
+    run: RunParams,
+) -> list[Resolution]:
+    size = 1 if any(videos) else _RECIPES_PER_PART
+    parts = [slice(start, start + size) for start in range(0, len(recipes), size)]
+    jobs = (
+        partial(_resolve, folder, encoder, recipes[part], videos[part], mentions) for part in parts
+    )
+    results = progress(run_all(jobs, run, uses_model=True), "Resolving", len(parts))
+    return [resolution for part in results for resolution in part]
+
+
+def _resolve(
+    folder: Path | None,
+    encoder: str | None,
+    recipes: Sequence[Recipe],
+    videos: Sequence[Path | None],
+    mentions: Mentions,
+) -> list[Resolution]:
+    return _load(folder or SHIPPED_MODEL, encoder).resolve_batch(recipes, videos, mentions)

@@ -1,0 +1,68 @@
+"""Choosing a box for each mention of a resolved recipe."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+from jaxtyping import Float
+from torch import Tensor
+
+from cookref.core.device import device
+from cookref.core.geometry import iou
+from cookref.inference.linking import Linked
+from cookref.nn.batch import Example
+from cookref.nn.localizers import Guided, Queries, text_logits
+from cookref.nn.model import JointModel
+from cookref.nn.queries import resolved_queries
+from cookref.vision.regions import Regions, stacked
+from cookref.vision.text_map import Encode, Encoded, TextMap, aligned, mention_passages
+
+
+class Located(NamedTuple):
+    xyxy: Float[Tensor, "mention frame 4"]
+    confidence: Float[Tensor, "mention frame"]  # That the thing is in view at all, from 0 to 1.
+
+
+class Grounder:
+    def __init__(self, model: JointModel, text_map: TextMap, encode_english: Encode) -> None:
+        self._model, self._text_map, self._encode_english = model, text_map, encode_english
+        # Without a text side, nothing says whether a thing is in view.
+        self.threshold = model.config.model.box_threshold * model.reads_text
+
+    def own_words(self, example: Example, linked: Linked) -> Float[Tensor, "mention dim"]:
+        if not self._model.reads_text:
+            return torch.zeros(len(linked.spans), self._model.region_width)
+        passages = mention_passages(Encoded(linked.recipe, example.document, example.pieces))
+        return aligned(
+            passages, linked.recipe.language, self._text_map.phrases, self._encode_english
+        )
+
+    def queries(self, linked: Linked, own_words: Tensor) -> Queries:
+        food = (
+            self._text_map.food if self._model.reads_text else torch.zeros(self._model.region_width)
+        )
+        text, food = resolved_queries(linked.recipe, own_words, food)
+        return Queries(linked.spans, text.to(device()), food.to(device()))
+
+    @torch.no_grad()
+    def locate(
+        self, queries: Queries, frames: Sequence[Regions], method: str | None = None
+    ) -> Located:
+        """The box of each mention in each frame, by the model's own localizer or by a rival."""
+        localizer = self._model.localizers[method or self._model.config.model.localization]
+        regions = stacked([frame.top(localizer.proposals) for frame in frames], device())
+        bags = torch.arange(len(frames), device=device()).expand(len(queries.text), -1)
+        scores = localizer(queries, regions, bags)
+        best = (
+            _likeliest_hit(scores, regions) if isinstance(localizer, Guided) else scores.argmax(2)
+        )
+        seen = text_logits(queries.text, regions, bags).masked_fill(~regions.is_real, -torch.inf)
+        return Located(regions.xyxy[bags, best].cpu(), seen.amax(2).sigmoid().cpu())
+
+
+def _likeliest_hit(scores: Float[Tensor, "mention frame region"], regions: Regions) -> Tensor:
+    """The box that overlaps the most probability: near-copies of one object vote together."""
+    overlaps = iou(regions.xyxy[:, :, None], regions.xyxy[:, None])
+    return torch.einsum(
+        "mfr,frs->mfs", scores.softmax(2), ((overlaps - 0.5) * 10).sigmoid()
+    ).argmax(2)

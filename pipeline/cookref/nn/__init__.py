@@ -1,0 +1,1 @@
+"""The joint model: mentions, links and boxes on one span representation."""

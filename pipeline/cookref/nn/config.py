@@ -1,0 +1,29 @@
+"""What a saved model records about itself."""
+
+from cookref.core.params import Params
+from cookref.nn.params import ModelParams
+from cookref.text.params import TextFeatureParams
+from cookref.video.params import FrameParams
+from cookref.vision.params import FrameFeatureParams, RegionParams, SegmentFeatureParams
+
+FORMAT_VERSION = 1
+
+
+class VisionConfig(Params):
+    """How the pictures that the model learnt from were made. Encoders are pinned to revisions."""
+
+    frames: FrameParams
+    frame_features: FrameFeatureParams
+    regions: RegionParams
+    segment_features: SegmentFeatureParams
+    picture_width: int
+    region_width: int
+
+
+class ModelConfig(Params):
+    format_version: int = FORMAT_VERSION
+    model: ModelParams
+    text_features: TextFeatureParams
+    vision: VisionConfig | None = None
+    languages: tuple[str, ...] = ()
+    trained_on: tuple[str, ...] = ()

@@ -1,0 +1,70 @@
+"""The span representation that mention detection, linking and localization share."""
+
+from typing import NamedTuple
+
+import torch
+import torch.nn.functional as F
+from jaxtyping import Float
+from torch import Tensor, nn
+
+from cookref.nn.batch import Batch, Spans
+from cookref.nn.ops import group_mean, pick, span_sum
+from cookref.nn.params import ModelParams
+
+WIDTH_BINS = (1, 2, 3, 4, 8, 16)
+_PAPER_WIDTH_EMBEDDING = 20
+
+
+class Words(NamedTuple):
+    """A batch's words. Their roles are projected once, so that a span costs only additions."""
+
+    raw: Float[Tensor, "word encoder_dim"]
+    as_first: Float[Tensor, "word dim"]
+    as_last: Float[Tensor, "word dim"]
+    as_inner: Float[Tensor, "word dim"]
+
+
+class SpanEncoder(nn.Module):
+    """A feed-forward layer over [first word, last word, width] and, if projected, the mean word."""
+
+    bins: Tensor
+
+    def __init__(self, encoder_width: int, params: ModelParams) -> None:
+        super().__init__()
+        self.is_projected = params.span == "projected"
+        self.register_buffer("bins", torch.tensor(WIDTH_BINS), persistent=False)
+        self.dropout = nn.Dropout(params.dropout)
+        self.roles = nn.Linear(encoder_width, 3 * params.width)
+        self.width = nn.Embedding(len(WIDTH_BINS) + 1, _PAPER_WIDTH_EMBEDDING)
+        self.from_width = nn.Linear(_PAPER_WIDTH_EMBEDDING, params.width, bias=False)
+        nn.init.normal_(self.width.weight, std=0.3)
+        boundary_width = 2 * encoder_width + _PAPER_WIDTH_EMBEDDING
+        self.node_width = params.width if self.is_projected else boundary_width
+
+    def words(self, pieces: Float[Tensor, "piece encoder_dim"], batch: Batch) -> Words:
+        raw = group_mean(pieces.float(), batch.piece_word, batch.word_count + 1)[:-1]
+        if self.is_projected:
+            # A recipe's mean vector mostly says which language it is in.
+            recipe = batch.step_recipe[batch.word_step]
+            raw = raw - pick(group_mean(raw, recipe, len(batch.examples)), recipe)
+            raw = F.layer_norm(raw, raw.shape[1:])
+        roles = self.roles(self.dropout(raw)).float()
+        return Words(raw, *(role.contiguous() for role in roles.chunk(3, dim=1)))
+
+    def forward(self, words: Words, spans: Spans) -> Float[Tensor, "span dim"]:
+        total = pick(words.as_first, spans.first) + pick(words.as_last, spans.last)
+        total = total + pick(self.from_width(self.width.weight), self._bin(spans))
+        if self.is_projected:
+            lengths = (spans.last - spans.first + 1)[:, None]
+            total = total + span_sum(words.as_inner, spans.first, spans.last) / lengths
+        return F.gelu(total)
+
+    def nodes(self, words: Words, spans: Spans) -> Float[Tensor, "span node_dim"]:
+        """What the linker sees. The papers give it the concatenation itself."""
+        if self.is_projected:
+            return self.forward(words, spans)
+        ends = pick(words.raw, spans.first), pick(words.raw, spans.last)
+        return self.dropout(torch.cat([*ends, self.width(self._bin(spans))], dim=1))
+
+    def _bin(self, spans: Spans) -> Tensor:
+        return torch.bucketize(spans.last - spans.first + 1, self.bins)

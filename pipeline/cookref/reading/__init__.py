@@ -1,0 +1,1 @@
+"""Reading the recipe files that users bring."""

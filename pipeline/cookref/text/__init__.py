@@ -1,0 +1,1 @@
+"""From a recipe's characters to words and frozen encoder vectors."""

@@ -1,0 +1,138 @@
+"""Transformer layers over recipes packed end to end.
+
+Packing spends nothing on padding, and keeps a recipe's vectors the same in any batch. Running
+a range of layers lets the frozen ones be stored and the rest be tuned.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from jaxtyping import Float
+from torch import Tensor, nn
+
+from cookref.core.device import device, fast_dtype
+from cookref.text.checkpoint import Checkpoint
+from cookref.text.document import Document
+
+
+class _Pretrained(nn.Module):
+    """Frozen weights. They are left out of saved models, which name the encoder instead."""
+
+    weight: Tensor
+    bias: Tensor
+
+    def __init__(self, checkpoint: Checkpoint, *names: str) -> None:
+        super().__init__()
+        for part in ("weight", "bias"):
+            tensor = torch.cat([checkpoint[f"{name}.{part}"].to(fast_dtype()) for name in names])
+            self.register_buffer(part, tensor, persistent=False)
+
+
+class _Norm(_Pretrained):
+    def __init__(self, checkpoint: Checkpoint, name: str) -> None:
+        super().__init__(checkpoint, f"{name}.LayerNorm")
+        self.epsilon = checkpoint.config.get("layer_norm_eps", 1e-12)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return F.layer_norm(x, self.weight.shape, self.weight, self.bias, self.epsilon)
+
+
+class _Linear(_Pretrained):
+    """A pretrained projection plus a learnt low-rank update (LoRA)."""
+
+    def __init__(self, checkpoint: Checkpoint, rank: int, *names: str) -> None:
+        super().__init__(checkpoint, *names)
+        self.is_tuned = rank > 0
+        if self.is_tuned:
+            outputs, inputs = self.weight.shape
+            self.down = nn.Parameter(torch.randn(rank, inputs) / inputs**0.5)
+            self.up = nn.Parameter(torch.zeros(rank, outputs))
+
+    def forward(self, x: Tensor) -> Tensor:
+        y = F.linear(x, self.weight, self.bias)
+        if self.is_tuned:
+            y.addmm_(F.linear(x, self.down.to(x.dtype)), self.up.to(x.dtype))
+        return y
+
+    @torch.no_grad()
+    def merge(self) -> None:
+        if self.is_tuned:
+            self.weight = (self.weight + self.up.T @ self.down).to(self.weight.dtype)
+            self.is_tuned = False
+
+
+class _Layer(nn.Module):
+    def __init__(self, checkpoint: Checkpoint, index: int, rank: int) -> None:
+        super().__init__()
+        at = f"encoder.layer.{index}"
+        self.heads = checkpoint.config["num_attention_heads"]
+        parts = (f"{at}.attention.self.{part}" for part in ("query", "key", "value"))
+        self.attend = _Linear(checkpoint, rank, *parts)
+        self.combine = _Linear(checkpoint, rank, f"{at}.attention.output.dense")
+        self.first_norm = _Norm(checkpoint, f"{at}.attention.output")
+        self.expand = _Linear(checkpoint, rank, f"{at}.intermediate.dense")
+        self.contract = _Linear(checkpoint, rank, f"{at}.output.dense")
+        self.second_norm = _Norm(checkpoint, f"{at}.output")
+
+    def forward(self, x: Float[Tensor, "piece dim"], windows: Sequence[int]) -> Tensor:
+        attended = []
+        for window in self.attend(x).split(windows):
+            query, key, value = window.view(1, len(window), 3, self.heads, -1).permute(
+                2, 0, 3, 1, 4
+            )
+            if window.requires_grad:
+                # At a recipe's length, the fused kernel's backward pass is 4 times slower on a CPU.
+                heads = (query * key.shape[-1] ** -0.5 @ key.mT).softmax(dim=-1) @ value
+            else:
+                heads = F.scaled_dot_product_attention(query, key, value)
+            attended.append(heads.transpose(1, 2).reshape(len(window), -1))
+        x = self.first_norm(x + self.combine(torch.cat(attended)))
+        return self.second_norm(x + self.contract(F.gelu(self.expand(x))))
+
+
+class Layers(nn.ModuleList):
+    """A range of an encoder's layers. With `rank` 0 they are frozen."""
+
+    def __init__(self, checkpoint: Checkpoint, indices: range, rank: int = 0) -> None:
+        checkpoint.check_depth(indices.stop)
+        super().__init__(_Layer(checkpoint, index, rank) for index in indices)
+
+    def forward(self, x: Float[Tensor, "piece dim"], windows: Sequence[int]) -> Tensor:
+        x = x.to(fast_dtype())
+        with torch.autocast(x.device.type, enabled=False):
+            for layer in self:
+                x = layer(x, windows)
+        return x
+
+    def merge(self) -> None:
+        """Fold the learnt updates into the weights, after which they cost nothing."""
+        for module in self.modules():
+            if isinstance(module, _Linear):
+                module.merge()
+
+
+class FrozenEncoder:
+    """The embeddings and the lowest layers, which training never changes."""
+
+    def __init__(self, checkpoint: Checkpoint, layers: int) -> None:
+        self._words = checkpoint["embeddings.word_embeddings.weight"]
+        # RoBERTa counts positions from after its padding id.
+        first = 0 if checkpoint.family == "bert" else checkpoint.config["pad_token_id"] + 1
+        self._positions = (
+            checkpoint["embeddings.position_embeddings.weight"][first:]
+            + checkpoint["embeddings.token_type_embeddings.weight"][0]
+        )
+        self._norm = _Norm(checkpoint, "embeddings").to(device())
+        self._layers = Layers(checkpoint, range(layers)).to(device())
+
+    @torch.no_grad()
+    def encode(self, documents: Sequence[Document]) -> list[Float[Tensor, "piece dim"]]:
+        """Each document's vectors, in float16 as the feature store keeps them."""
+        windows = [length for document in documents for length in document.windows]
+        pieces = torch.from_numpy(np.concatenate([document.pieces for document in documents]))
+        positions = torch.cat([self._positions[:length] for length in windows])
+        embedded = self._norm((self._words[pieces] + positions).to(device(), fast_dtype()))
+        vectors = self._layers(embedded, windows).half()
+        return list(vectors.split([len(document.pieces) for document in documents]))

@@ -1,0 +1,13 @@
+"""Which text encoder is used, and how much of it stays frozen."""
+
+from pydantic import NonNegativeInt
+
+from cookref.core.hub import ModelName
+from cookref.core.params import Params
+
+
+class TextFeatureParams(Params):
+    section = "text_features"
+
+    encoder: ModelName
+    frozen_layers: NonNegativeInt

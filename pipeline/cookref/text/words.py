@@ -1,0 +1,49 @@
+"""Words in one spelling, so that capitals, accents' encoding and full stops change nothing."""
+
+import unicodedata
+from collections.abc import Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import regex
+
+# Scripts without spaces are read a character at a time.
+_WORD = regex.compile(
+    r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]\p{M}*"
+    r"|\w+(?:(?:[-'\u2019]|(?<=\d)[.,/](?=\d))\w+)*"
+    r"|[^\s\p{Cf}\p{Cc}]"
+)
+_DOTLESS_I_ALPHABET = regex.compile("[\u0130\u0131şŞğĞ]")
+_TO_DOTLESS = str.maketrans("I\u0130", "\u0131i")
+_CLOSING = set(".!;\u2026\u3002")
+
+
+class Word(NamedTuple):
+    start: int
+    end: int
+    form: str
+
+
+def split_words(steps: Sequence[str]) -> list[list[Word]]:
+    """Each step's words, closed by one full stop of no width, whatever the writer closed it with."""
+    # Unicode's default lower case of "I" is wrong in alphabets that have a dotless i.
+    dotless = _DOTLESS_I_ALPHABET.search(unicodedata.normalize("NFC", "".join(steps)))
+    split = []
+    for text in steps:
+        words = [
+            Word(*match.span(), _fold(match[0], bool(dotless))) for match in _WORD.finditer(text)
+        ]
+        while words and words[-1].form in _CLOSING:
+            words.pop()
+        split.append([*words, Word(len(text), len(text), ".")])
+    return split
+
+
+def count_words(text: str, at_most: int) -> int:
+    return sum(1 for _ in islice(_WORD.finditer(text), at_most))
+
+
+def _fold(word: str, dotless: bool) -> str:
+    if not word.isascii():
+        word = unicodedata.normalize("NFC", word).replace("\u2019", "'")
+    return (word.translate(_TO_DOTLESS) if dotless else word).casefold()

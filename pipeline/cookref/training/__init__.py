@@ -1,0 +1,1 @@
+"""Fitting the joint model to a corpus."""

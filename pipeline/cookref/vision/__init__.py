@@ -1,0 +1,1 @@
+"""Pretrained picture encoders, and choosing frames and regions with them."""

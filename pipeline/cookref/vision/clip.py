@@ -1,0 +1,98 @@
+"""open_clip: vectors of frames, of regions and of English text, in one space."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import torch
+import torch.nn.functional as F
+from jaxtyping import Float
+from torch import Tensor
+
+from cookref.core.device import device, fast_dtype
+from cookref.core.errors import CookrefError
+from cookref.core.hub import model_folder
+from cookref.core.pictures import Picture
+from cookref.vision.params import FrameFeatureParams
+from cookref.vision.pixels import central_square, stretched, to_pixels
+
+_WEIGHTS = "open_clip_model.safetensors"
+_PATCH_MAP_GRID = (9, 16)
+
+
+class Clip:
+    def __init__(self, params: FrameFeatureParams) -> None:
+        import open_clip
+        from safetensors.torch import load_file
+
+        if params.architecture not in open_clip.list_models():
+            raise CookrefError(
+                f"open_clip has no {params.architecture}. Use one such as ViT-B-32-quickgelu."
+            )
+        tensors = load_file(model_folder(params.weights, _WEIGHTS) / _WEIGHTS)
+        # Built without memory, so that no time goes on random weights and none can remain.
+        with torch.device("meta"):
+            self.model = open_clip.CLIP(**open_clip.get_model_config(params.architecture))
+        self.model.load_state_dict(
+            {k: v.to(device(), fast_dtype()) for k, v in tensors.items()}, assign=True
+        )
+        length = self.model.context_length
+        self.model.attn_mask = torch.full((length, length), -torch.inf, device=device()).triu(1)
+        self.model.eval()
+        self._tokenize = cache(lambda: open_clip.get_tokenizer(params.architecture))
+        self.width: int = self.model.visual.output_dim
+
+    def crop(self, frame: Picture) -> Picture:
+        return central_square(frame, self.model.visual.image_size[0])
+
+    @torch.no_grad()
+    def encode_frames(self, squares: Sequence[Picture]) -> Float[Tensor, "frame dim"]:
+        """One batch of frames, each as `crop` gives it."""
+        if not squares:
+            return torch.zeros(0, self.width)
+        return F.normalize(self.model.encode_image(to_pixels(squares)).float()).cpu()
+
+    @torch.no_grad()
+    def encode_texts(self, texts: Sequence[str]) -> Float[Tensor, "text dim"]:
+        tokens = self._tokenize()(list(texts)).to(device())
+        ends = tokens.argmax(dim=1)
+        model, vectors = self.model, torch.zeros(len(texts), self.width)
+        # Attention is causal, so the padding to 77 tokens, most of the work, can be left out.
+        for rows in ends.argsort(stable=True).split(256) if texts else ():
+            length = int(ends[rows].max()) + 1
+            x = model.token_embedding(tokens[rows, :length]) + model.positional_embedding[:length]
+            x = model.transformer(x, attn_mask=model.attn_mask[:length, :length])
+            last = model.ln_final(x[torch.arange(len(rows)), ends[rows]])
+            vectors[rows.cpu()] = (last @ model.text_projection).float().cpu()
+        return F.normalize(vectors)
+
+    @torch.no_grad()
+    def encode_regions(self, frame: Picture, boxes: Float[Tensor, "region xyxy"]) -> Tensor:
+        """RegionCLIP's way: one pass over the frame, then RoIAlign. Boxes are fractions of it."""
+        from torchvision.ops import roi_align
+
+        rows, columns = _PATCH_MAP_GRID
+        scaled = boxes * boxes.new_tensor([columns, rows, columns, rows])
+        pooled = roi_align(self._patch_map(frame), [scaled], output_size=1, aligned=True)
+        return F.normalize(pooled.flatten(1))
+
+    def _patch_map(self, frame: Picture) -> Float[Tensor, "1 dim row column"]:
+        visual, (rows, columns) = self.model.visual, _PATCH_MAP_GRID
+        side = visual.patch_size[0]
+        patches = visual.conv1(to_pixels([stretched(frame, columns * side, rows * side)]))
+        grid = visual.positional_embedding[1:].T.reshape(1, -1, *visual.grid_size).float()
+        patches = patches + F.interpolate(grid, (rows, columns), mode="bicubic").to(patches.dtype)
+        summary = visual.class_embedding + visual.positional_embedding[0]
+        x = visual.ln_pre(torch.cat([summary[None, None], patches.flatten(2).mT], dim=1))
+        *blocks, last = visual.transformer.resblocks
+        for block in blocks:
+            x = block(x)
+        # CLIP aligned only what the last attention hands on, so each patch takes that path alone.
+        attention = last.attn
+        values = F.linear(last.ln_1(x), attention.in_proj_weight, attention.in_proj_bias).chunk(
+            3, -1
+        )[2]
+        aligned = visual.ln_post(attention.out_proj(values[:, 1:])) @ visual.proj
+        return F.normalize(aligned.float(), dim=-1).mT.reshape(1, -1, rows, columns).cpu()
+
+
+load_clip = cache(Clip)

@@ -1,0 +1,42 @@
+"""Which picture encoders are used, and how."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from cookref.core.hub import ModelName
+from cookref.core.params import Params
+
+
+class FrameFeatureParams(Params):
+    section = "frame_features"
+
+    architecture: str
+    weights: ModelName
+
+
+class TextMapParams(Params):
+    section = "text_map"
+
+    source: Literal["fitted", "shipped"]
+    ridge: PositiveFloat
+
+
+class RegionParams(Params):
+    section = "regions"
+
+    detector: ModelName
+    pixels: Annotated[int, Field(gt=0, multiple_of=32)]
+    top_k: PositiveInt
+    features: str  # "detector", "clip", or a folder of the user's own.
+
+    @property
+    def is_users_own(self) -> bool:
+        return self.features not in ("detector", "clip")
+
+
+class SegmentFeatureParams(Params):
+    section = "segment_features"
+
+    video_xclip: ModelName
+    video_git: ModelName

@@ -1,0 +1,28 @@
+"""Loading transformers models from pinned files, with no random weights left in them."""
+
+from typing import Any
+
+from cookref.core.device import device, fast_dtype
+from cookref.core.errors import CookrefError
+from cookref.core.hub import model_folder
+
+
+def load_pretrained(class_name: str, model: str) -> Any:
+    folder = model_folder(model, "config.json", "model.safetensors")
+    import transformers
+    from transformers.utils import logging
+
+    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        loaded, report = getattr(transformers, class_name).from_pretrained(
+            folder, dtype=fast_dtype(), use_safetensors=True, output_loading_info=True
+        )
+    finally:
+        logging.set_verbosity(verbosity)
+        if had_bars:
+            logging.enable_progress_bar()
+    if report["missing_keys"]:
+        raise CookrefError(f"{model} lacks weights of a {class_name}. Choose a model of that kind.")
+    return loaded.to(device()).eval().requires_grad_(False)

@@ -1,0 +1,55 @@
+"""The regions of frames, with the vectors that the params choose."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from cookref.core.pictures import Picture, from_jpeg
+from cookref.video.store import read_jpegs
+from cookref.vision.clip import load_clip
+from cookref.vision.detector import load_detector
+from cookref.vision.params import FrameFeatureParams, RegionParams
+from cookref.vision.region_store import write_regions
+from cookref.vision.regions import Regions
+
+# CLIP's cosines lie in a narrow band and do not say what is an object; the detector does.
+_CLIP_SCALE, _CLIP_TYPICAL_COSINE = 90.0, 0.25
+
+
+@dataclass(frozen=True, slots=True)
+class Proposer:
+    params: RegionParams
+    clip: FrameFeatureParams
+
+    @property
+    def name(self) -> str:
+        aligned = f" with {self.clip.weights}" * (self.params.features == "clip")
+        return self.params.detector + aligned
+
+    def propose(self, frames: Sequence[Picture]) -> list[Regions]:
+        proposals = load_detector(self.params.detector).propose(
+            frames, self.params.pixels, self.params.top_k
+        )
+        if self.params.features != "clip":
+            return proposals
+        return [
+            own._replace(
+                vector=load_clip(self.clip).encode_regions(frame, own.xyxy),
+                scale=torch.full_like(own.scale, _CLIP_SCALE),
+                shift=own.objectness / _CLIP_SCALE - _CLIP_TYPICAL_COSINE,
+            )
+            for frame, own in zip(frames, proposals, strict=True)
+        ]
+
+    def encode_phrases(self, phrases: Sequence[str]) -> Tensor:
+        """English phrases, in the space of the regions' vectors."""
+        if self.params.features == "clip":
+            return load_clip(self.clip).encode_texts([f"a photo of {phrase}" for phrase in phrases])
+        return load_detector(self.params.detector).encode_texts(phrases)
+
+    def write(self, frames: Path, times: Sequence[float], path: Path) -> None:
+        proposals = self.propose([from_jpeg(jpeg) for jpeg in read_jpegs(frames, times)])
+        write_regions(dict(zip(times, proposals, strict=True)), self.name, path)

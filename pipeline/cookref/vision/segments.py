@@ -1,0 +1,78 @@
+"""One vector per step from a video encoder: X-CLIP or GIT, mean-pooled."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from cookref.core.pictures import from_jpeg
+from cookref.core.recipe import Segment
+from cookref.video.store import read_jpegs, sampled_times
+from cookref.vision.pixels import central_square, to_pixels
+from cookref.vision.pretrained import load_pretrained
+from cookref.vision.step_store import STEP_VECTORS
+
+
+class SegmentEncoder:
+    def __init__(self, fusion: str, model: str) -> None:
+        self.name, self._is_git = model, fusion == "video_git"
+        self._model = load_pretrained("GitModel" if self._is_git else "XCLIPModel", model)
+        config = self._model.config
+        self._side = config.vision_config.image_size
+        self._frames = (
+            (config.num_image_with_embedding or 6)
+            if self._is_git
+            else config.vision_config.num_frames
+        )
+        self.width = config.vision_config.hidden_size if self._is_git else config.projection_dim
+
+    @torch.no_grad()
+    def encode(
+        self, segments: Sequence[Segment | None], times: Sequence[float], jpegs: Sequence[bytes]
+    ) -> Tensor:
+        """Zeros for a segment with no frames."""
+        vectors = torch.zeros(len(segments), self.width)
+        for row, segment in enumerate(segments):
+            if segment and (inside := segment.among(times)):
+                spread = (
+                    inside[(2 * i + 1) * len(inside) // (2 * self._frames)]
+                    for i in range(self._frames)
+                )
+                pixels = to_pixels(
+                    [central_square(from_jpeg(jpegs[i]), self._side) for i in spread]
+                )
+                vectors[row] = self._pooled(pixels).float().cpu()
+        return F.normalize(vectors)
+
+    def _pooled(self, pixels: Tensor) -> Tensor:
+        model = self._model
+        if self._is_git:
+            # GIT's embedding of each frame's position only adds a constant to the mean.
+            return model.image_encoder(pixels).last_hidden_state.mean(dim=(0, 1))
+        frames = model.visual_projection(model.vision_model(pixel_values=pixels).pooler_output)
+        return model.mit(frames[None]).pooler_output[0]
+
+
+load_segment_encoder = cache(SegmentEncoder)
+
+
+def write_segment_features(
+    frames: Path,
+    steps: Sequence[tuple[str | None, int, Segment | None]],
+    fusion: str,
+    model: str,
+    path: Path,
+) -> None:
+    """`steps` are (language, number, segment). Translations share a segment, and so its vector."""
+    encoder, times = load_segment_encoder(fusion, model), sampled_times(frames)
+    languages, numbers, segments = zip(*steps, strict=True)
+    distinct = list(dict.fromkeys(segments))
+    vectors = encoder.encode(distinct, times, read_jpegs(frames, times))[
+        list(map(distinct.index, segments))
+    ]
+    STEP_VECTORS.write(
+        path, {"language": languages, "step": numbers, "vector": vectors.numpy()}, encoder.name
+    )

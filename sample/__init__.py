@@ -1,0 +1,1 @@
+"""The embedded sample, and the scripts that draw its videos."""

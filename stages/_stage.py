@@ -1,0 +1,36 @@
+"""What all stages share: their params, their paths, and errors without tracebacks."""
+
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+import yaml
+
+from cookref.core.errors import CookrefError
+from cookref.core.files import read_text
+from cookref.core.params import Params
+from cookref.core.shipped import SHIPPED_MODEL
+
+P = TypeVar("P", bound=Params)
+INPUTS, CORPUS, FEATURES = Path("data/inputs"), Path("data/corpus"), Path("features")
+MODEL, PREDICTIONS, REPORTS = Path("models/model"), Path("data/predictions"), Path("reports")
+_NAMED = {"sample": Path("sample/corpus"), "shipped": SHIPPED_MODEL}
+
+
+def read_params(record: type[P]) -> P:
+    return record.from_sections(yaml.safe_load(read_text(Path("params.yaml"))))
+
+
+def user_path(value: str) -> Path:
+    """A path from params.yaml. Experiments run in a copy, which lacks what git does not track."""
+    path = _NAMED.get(value, Path(value).expanduser())
+    return path if path.exists() else Path(os.environ.get("DVC_ROOT", "")) / path
+
+
+def run(main: Callable[[], None]) -> None:
+    try:
+        main()
+    except (CookrefError, OSError) as error:
+        sys.exit(f"Error: {error}")

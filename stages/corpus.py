@@ -1,0 +1,46 @@
+"""Read the corpus and the box sets into tables, and audit them."""
+
+from dataclasses import replace
+
+from cookref.core.files import write_json, write_text
+from cookref.core.progress import notify
+from cookref.corpus.audit import summary
+from cookref.corpus.box_sets import read_tracks
+from cookref.corpus.boxes import write_boxes
+from cookref.corpus.dropped_pronouns import drop_object_pronouns
+from cookref.corpus.loading import load_corpus
+from cookref.corpus.params import DataParams
+from cookref.corpus.sources import MMAR
+from cookref.corpus.store import write_corpus
+from cookref.corpus.youcook2 import read_youcook2
+from stages._stage import CORPUS, read_params, run, user_path
+
+
+def main() -> None:
+    data = read_params(DataParams)
+    sources = [MMAR.fetch() if name == "mmar" else user_path(name) for name in data.corpora]
+    corpus = load_corpus(sources)
+    if data.drop_pronouns:
+        corpus = replace(corpus, recipes=tuple(map(drop_object_pronouns, corpus.recipes)))
+    write_corpus(corpus, CORPUS / "recipes")
+    segments = read_youcook2(user_path(data.segments)) if data.segments else None
+    tracks = [track for name in data.box_files for track in read_tracks(user_path(name), segments)]
+    joins = dict(sorted(write_boxes(tracks, corpus.recipes, CORPUS / "boxes.parquet").items()))
+
+    names = [
+        "mmar" if MMAR.is_copy(path) else "sample" if name == "sample" else path.name
+        for name, path in zip(data.corpora, sources, strict=True)
+    ]
+    name = " + ".join(names) + ", object pronouns dropped by rule" * data.drop_pronouns
+    write_json(CORPUS / "summary.json", {"name": name, "counts": corpus.counts(), "boxes": joins})
+    write_text(CORPUS / "audit.txt", "".join(f"{finding}\n" for finding in corpus.findings))
+    if corpus.findings:
+        notify(
+            f"{CORPUS}/audit.txt gives the file and line of each of these:\n{summary(corpus.findings)}"
+        )
+    for outcome, count in joins.items():
+        notify(f"{count:6}  boxes of {outcome}")
+
+
+if __name__ == "__main__":
+    run(main)

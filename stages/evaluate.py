@@ -1,0 +1,78 @@
+"""Score the predictions, and write the metrics, the plots' data and the HTML report."""
+
+import json
+from collections.abc import Sequence
+
+from cookref.core.errors import CookrefError
+from cookref.core.files import read_text, write_json, write_text
+from cookref.core.jsonl import read_jsonl
+from cookref.core.recipe import Recipe
+from cookref.core.shards import shards_in
+from cookref.corpus.scored_boxes import read_boxes
+from cookref.corpus.selection import scored_recipes
+from cookref.corpus.store import read_corpus
+from cookref.scoring.anaphora import comparison, f1_by_distance, precision_recall
+from cookref.scoring.evaluation import anaphora_details, box_table, headlines, localization_details
+from cookref.scoring.links import pair_up
+from cookref.scoring.params import EvaluateParams
+from cookref.scoring.report import report_page, video_coverage
+from stages._stage import CORPUS, FEATURES, MODEL, PREDICTIONS, REPORTS, read_params, run, user_path
+
+
+def main() -> None:
+    params, corpus = read_params(EvaluateParams), read_corpus(CORPUS / "recipes")
+    gold, config = (
+        scored_recipes(corpus, params.split),
+        json.loads(read_text(MODEL / "config.json")),
+    )
+    _refuse_seen(gold, config["trained_on"])
+    name, frames = (
+        json.loads(read_text(CORPUS / "summary.json"))["name"],
+        shards_in(FEATURES / "frames"),
+    )
+    predicted = read_jsonl(PREDICTIONS / "predictions.jsonl")
+    boxes = read_boxes(FEATURES / "scored_boxes.parquet")
+    details = {
+        "data": {
+            "corpus": name,
+            "split": params.split,
+            "video_coverage": video_coverage(corpus.split(params.split), frames),
+        },
+        "anaphora": anaphora_details(
+            gold, corpus, PREDICTIONS, config["model"]["mentions"] != "gold"
+        ),
+        "localization": localization_details(boxes, corpus, params.split, PREDICTIONS),
+    }
+    if params.against:
+        details["against"] = comparison(gold, predicted, read_jsonl(user_path(params.against)))
+        print(f"This run's F1 less that of {params.against}: {json.dumps(details['against'])}")
+    write_json(REPORTS / "metrics.json", headlines(details))
+    write_json(REPORTS / "details.json", details)
+    write_json(
+        REPORTS / "plots" / "precision_recall.json",
+        precision_recall(pair_up(gold, read_jsonl(PREDICTIONS / "low_threshold.jsonl"))),
+    )
+    write_json(REPORTS / "plots" / "distance.json", f1_by_distance(pair_up(gold, predicted)))
+    write_text(
+        REPORTS / "report.html",
+        report_page(
+            pair_up(gold, predicted), frames, f"Gold against predicted: {name}, {params.split}"
+        ),
+    )
+    for which, scores in details["localization"].items():
+        if "methods" in scores:
+            print(
+                f"Localization on the {scores['boxes']} {which} boxes of {name}:\n{box_table(scores)}"
+            )
+
+
+def _refuse_seen(gold: Sequence[Recipe], trained_on: Sequence[str]) -> None:
+    if seen := sorted({recipe.id for recipe in gold} & set(trained_on)):
+        raise CookrefError(
+            f"The model was trained on {len(seen)} of the videos to be scored, such as {seen[0]}. "
+            "Take them out of the scored split, or start from a model that has not seen them."
+        )
+
+
+if __name__ == "__main__":
+    run(main)

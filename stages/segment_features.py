@@ -1,0 +1,45 @@
+"""Encode each step's segment with a video encoder, if the fusion asks for one."""
+
+from functools import partial
+
+from cookref.core.executor import RunParams
+from cookref.core.files import read_text
+from cookref.core.hashing import file_digest
+from cookref.core.shards import Job, build_shards, shards_in
+from cookref.corpus.store import read_corpus
+from cookref.vision.params import SegmentFeatureParams
+from stages._stage import CORPUS, FEATURES, INPUTS, read_params, run
+
+
+def main() -> None:
+    out, fusion = FEATURES / "segment_features", read_text(INPUTS / "segment_features.txt")
+    out.mkdir(parents=True, exist_ok=True)
+    if fusion == "none":
+        return
+    from cookref.core.device import fast_dtype
+    from cookref.vision.segments import write_segment_features
+
+    model, recipes = (
+        getattr(read_params(SegmentFeatureParams), fusion),
+        read_corpus(CORPUS / "recipes").by_video(),
+    )
+    jobs = []
+    for video_id, frames in shards_in(FEATURES / "frames").items():
+        steps = [
+            (r.language, n, step.segment)
+            for r in recipes[video_id]
+            for n, step in enumerate(r.steps)
+        ]
+        inputs = file_digest(frames), steps, fusion, model, fast_dtype()
+        jobs.append(
+            Job(
+                video_id,
+                inputs,
+                partial(write_segment_features, frames.absolute(), steps, fusion, model),
+            )
+        )
+    build_shards(jobs, out, read_params(RunParams))
+
+
+if __name__ == "__main__":
+    run(main)

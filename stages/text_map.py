@@ -1,0 +1,51 @@
+"""Fit the map into the English text spaces on training ids, and map every step into CLIP's."""
+
+from cookref.core.shards import shard_path
+from cookref.corpus.params import DataParams
+from cookref.corpus.store import read_corpus
+from cookref.text.document import DocumentReader
+from cookref.text.params import TextFeatureParams
+from cookref.text.store import read_text_features
+from cookref.vision.clip import load_clip
+from cookref.vision.params import FrameFeatureParams, RegionParams, TextMapParams
+from cookref.vision.proposals import Proposer
+from cookref.vision.step_store import write_step_vectors
+from cookref.vision.text_map import Encoded, TextMap, aligned, fit_text_map, step_passages
+from stages._stage import CORPUS, FEATURES, read_params, run, user_path
+
+
+def main() -> None:
+    out, steps_out = FEATURES / "text_map", FEATURES / "step_vectors"
+    out.mkdir(parents=True, exist_ok=True)
+    steps_out.mkdir(exist_ok=True)
+    if read_params(DataParams).videos is None:
+        return
+    params, text, frames = (
+        read_params(TextMapParams),
+        read_params(TextFeatureParams),
+        read_params(FrameFeatureParams),
+    )
+    corpus, reader = read_corpus(CORPUS / "recipes"), DocumentReader(text.encoder)
+    pieces = read_text_features(FEATURES / "text_features", corpus.recipes, text)
+    encoded = {
+        r: Encoded(r, reader.read(r), own) for r, own in zip(corpus.recipes, pieces, strict=True)
+    }
+    encode_steps = load_clip(frames).encode_texts
+    if params.source == "shipped":
+        text_map = TextMap.load(user_path("shipped"))
+    else:
+        encode_phrases = Proposer(read_params(RegionParams), frames).encode_phrases
+        text_map = fit_text_map(
+            [encoded[r] for r in corpus.split("train")], encode_steps, encode_phrases, params.ridge
+        )
+    text_map.save(out)
+    for video_id, recipes in corpus.by_video().items():
+        vectors = {
+            r.language: aligned(step_passages(encoded[r]), r.language, text_map.steps, encode_steps)
+            for r in recipes
+        }
+        write_step_vectors(vectors, frames.weights, shard_path(steps_out, video_id))
+
+
+if __name__ == "__main__":
+    run(main)

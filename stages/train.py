@@ -1,0 +1,70 @@
+"""Train the joint model."""
+
+from pathlib import Path
+
+from cookref.core.errors import CookrefError
+from cookref.core.files import work_folder, write_json
+from cookref.core.hashing import digest, tree_digest
+from cookref.core.shards import code_version
+from cookref.corpus.store import read_corpus
+from cookref.inference.examples import Stores
+from cookref.nn.config import ModelConfig, VisionConfig
+from cookref.nn.params import ModelParams
+from cookref.nn.storage import save_model
+from cookref.text.params import TextFeatureParams
+from cookref.training.params import TrainParams
+from cookref.training.run import train
+from cookref.video.params import FrameParams
+from cookref.vision.params import FrameFeatureParams, RegionParams, SegmentFeatureParams
+from cookref.vision.region_store import REGIONS
+from cookref.vision.step_store import STEP_VECTORS
+from cookref.vision.text_map import TextMap
+from stages._stage import CORPUS, FEATURES, INPUTS, MODEL, read_params, run, user_path
+
+_STORES = ("text_features", "text_map", "best_frames", "regions", "segment_features")
+
+
+def main() -> None:
+    shape, params, stores = read_params(ModelParams), read_params(TrainParams), Stores(FEATURES)
+    corpus = read_corpus(CORPUS / "recipes")
+    vision = (
+        _vision(shape, stores, {recipe.id for recipe in corpus.split("train")})
+        if shape.needs_video
+        else None
+    )
+    config = ModelConfig(model=shape, text_features=read_params(TextFeatureParams), vision=vision)
+    inputs = [CORPUS / "recipes", INPUTS / "train.txt", *(FEATURES / name for name in _STORES)]
+    key = digest((config, params, code_version(), [tree_digest(path) for path in inputs]))
+    checkpoint = work_folder() / "checkpoints" / f"{key}.safetensors"
+    start = user_path(params.start_from) if params.start_from else None
+
+    model, curve = train(corpus, stores, config, params, start, checkpoint)
+    save_model(model, MODEL)
+    if vision:
+        TextMap.load(FEATURES / "text_map").save(MODEL)
+    write_json(MODEL.parent / "curve.json", curve)
+    checkpoint.unlink(missing_ok=True)
+
+
+def _vision(shape: ModelParams, stores: Stores, training_ids: set[str]) -> VisionConfig:
+    def one_of(shards: dict[str, Path]) -> Path:
+        if not (own := sorted(training_ids & set(stores.shards("regions")) & set(shards))):
+            raise CookrefError(
+                "No training video has frames inside its steps. Check data.videos, or run text only: "
+                "-S data.videos=null -S model.localization=none -S model.fusion=none."
+            )
+        return shards[own[0]]
+
+    return VisionConfig(
+        frames=read_params(FrameParams),
+        frame_features=read_params(FrameFeatureParams),
+        regions=read_params(RegionParams),
+        segment_features=read_params(SegmentFeatureParams),
+        picture_width=STEP_VECTORS.width(one_of(stores.pictures(shape.fusion))),
+        region_width=REGIONS.width(one_of(stores.shards("regions")))
+        * (shape.localization != "none"),
+    )
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,98 @@
+"""List the videos, and take stock of every other input that DVC does not watch itself.
+
+This stage runs first, and on every `dvc repro`. So it also checks all the params, before any
+long work starts.
+"""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+
+from cookref.core.errors import CookrefError
+from cookref.core.executor import RunParams
+from cookref.core.files import write_json, write_text
+from cookref.core.hashing import bytes_digest, digest, tree_digest
+from cookref.core.progress import notify
+from cookref.corpus.params import DataParams
+from cookref.corpus.sources import MMAR, annotation_files, name_parts
+from cookref.nn.params import ModelParams
+from cookref.scoring.params import EvaluateParams
+from cookref.text.params import TextFeatureParams
+from cookref.training.params import TrainParams
+from cookref.video.manifest import list_footage
+from cookref.video.params import FrameParams
+from cookref.vision.params import (
+    FrameFeatureParams,
+    RegionParams,
+    SegmentFeatureParams,
+    TextMapParams,
+)
+from stages._stage import INPUTS, read_params, run, user_path
+
+
+def main() -> None:
+    data, model, regions = (
+        read_params(DataParams),
+        read_params(ModelParams),
+        read_params(RegionParams),
+    )
+    for record in (
+        RunParams,
+        FrameParams,
+        FrameFeatureParams,
+        TextFeatureParams,
+        TextMapParams,
+        SegmentFeatureParams,
+    ):
+        read_params(record)
+    sources = [MMAR.fetch() if name == "mmar" else user_path(name) for name in data.corpora]
+    files = [own for source in sources for own in annotation_files(source).items()]
+    sentences = [str(user_path(name).parent / "RR") for name in data.box_files]
+    outside = {
+        "corpus": [
+            *data.box_files,
+            data.segments,
+            *(own for own in sentences if user_path(own).is_dir()),
+        ],
+        "frames": [data.segments],
+        "regions": [regions.features if regions.is_users_own else None],
+        "text_map": ["shipped" if read_params(TextMapParams).source == "shipped" else None],
+        "train": [read_params(TrainParams).start_from],
+        "evaluate": [read_params(EvaluateParams).against],
+    }
+    for stage, names in outside.items():
+        own = (
+            [(str(path), bytes_digest(content)) for path, content in files]
+            if stage == "corpus"
+            else []
+        )
+        write_text(INPUTS / f"{stage}.txt", digest([own, _digests(names)]) + "\n")
+    # segment_features depends on this and not on the fusion, so frame fusions do not rerun it.
+    write_text(
+        INPUTS / "segment_features.txt",
+        model.fusion if model.fusion.startswith("video_") else "none",
+    )
+
+    ids = {name_parts(path.name)[0] for path, _ in files}
+    entries = list_footage(user_path(data.videos), ids) if data.videos else []
+    missing = sorted(ids - {entry.video_id for entry in entries})
+    if model.needs_video and not entries:
+        raise CookrefError(
+            f"The model needs video, and data.videos ({data.videos}) has none of the corpus's. Give their "
+            "folder, or run text only: -S data.videos=null -S model.localization=none -S model.fusion=none."
+        )
+    write_json(INPUTS / "videos.json", {"found": list(map(asdict, entries)), "missing": missing})
+    if data.videos and missing:
+        notify(
+            f"{len(missing)} of {len(ids)} videos are missing, and their steps are masked. {INPUTS}/videos.json lists them."
+        )
+
+
+def _digests(names: Iterable[str | None]) -> list[str]:
+    paths = [user_path(name) for name in names if name]
+    if absent := [path for path in paths if not path.exists()]:
+        raise CookrefError(f"{absent[0]}: no such file or folder. Correct the path in params.yaml.")
+    return [tree_digest(path) for path in paths]
+
+
+if __name__ == "__main__":
+    run(main)
