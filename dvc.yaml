@@ -416,6 +416,7 @@ stages:
       - pipeline/cookref/nn/graph.py
       - pipeline/cookref/nn/linker.py
       - pipeline/cookref/nn/localizers.py
+      - pipeline/cookref/nn/member.py
       - pipeline/cookref/nn/model.py
       - pipeline/cookref/nn/ops.py
       - pipeline/cookref/nn/params.py
@@ -514,6 +515,7 @@ stages:
       - pipeline/cookref/nn/graph.py
       - pipeline/cookref/nn/linker.py
       - pipeline/cookref/nn/localizers.py
+      - pipeline/cookref/nn/member.py
       - pipeline/cookref/nn/model.py
       - pipeline/cookref/nn/ops.py
       - pipeline/cookref/nn/params.py

@@ -48,11 +48,12 @@ model:
   link_loss: sigmoid # sigmoid, softmax
   pair_features: true
   rounds: 3
-  linkers: 1
+  members: 3
   tuned_layers: 0
   lora_rank: 16
-  width: 192
-  dropout: 0.2
+  width: 128
+  input_dropout: 0.5
+  dropout: 0.1
   link_threshold: 0.5
   box_threshold: 0.03
 
@@ -61,7 +62,7 @@ train:
   start_from: null # shipped, or a model folder
   languages: all # all, or a list such as [en, de]
   mention_languages: null # null for the same
-  epochs: 6
+  epochs: 10
   min_updates: 150
   batch_recipes: 8
   schedule: joint # joint, alternating

@@ -16,6 +16,7 @@ from cookref.core.shipped import SHIPPED_MODEL
 P = TypeVar("P", bound=Params)
 INPUTS, CORPUS, FEATURES = Path("data/inputs"), Path("data/corpus"), Path("features")
 MODEL, PREDICTIONS, REPORTS = Path("models/model"), Path("data/predictions"), Path("reports")
+TEXT_ONLY = "run text only: -S data.videos=null -S model.localization=none -S model.fusion=none"
 _NAMED = {"sample": Path("sample/corpus"), "shipped": SHIPPED_MODEL}
 
 

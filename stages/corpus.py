@@ -35,9 +35,7 @@ def main() -> None:
     write_json(CORPUS / "summary.json", {"name": name, "counts": corpus.counts(), "boxes": joins})
     write_text(CORPUS / "audit.txt", "".join(f"{finding}\n" for finding in corpus.findings))
     if corpus.findings:
-        notify(
-            f"{CORPUS}/audit.txt gives the file and line of each of these:\n{summary(corpus.findings)}"
-        )
+        notify(f"{CORPUS}/audit.txt gives each file and line:\n{summary(corpus.findings)}")
     for outcome, count in joins.items():
         notify(f"{count:6}  boxes of {outcome}")
 

@@ -45,7 +45,7 @@ def main() -> None:
     }
     if params.against:
         details["against"] = comparison(gold, predicted, read_jsonl(user_path(params.against)))
-        print(f"This run's F1 less that of {params.against}: {json.dumps(details['against'])}")
+        print(f"F1 less that of {params.against}: {json.dumps(details['against'])}")
     write_json(REPORTS / "metrics.json", headlines(details))
     write_json(REPORTS / "details.json", details)
     write_json(

@@ -19,7 +19,7 @@ from cookref.vision.params import FrameFeatureParams, RegionParams, SegmentFeatu
 from cookref.vision.region_store import REGIONS
 from cookref.vision.step_store import STEP_VECTORS
 from cookref.vision.text_map import TextMap
-from stages._stage import CORPUS, FEATURES, INPUTS, MODEL, read_params, run, user_path
+from stages._stage import CORPUS, FEATURES, INPUTS, MODEL, TEXT_ONLY, read_params, run, user_path
 
 _STORES = ("text_features", "text_map", "best_frames", "regions", "segment_features")
 
@@ -50,8 +50,7 @@ def _vision(shape: ModelParams, stores: Stores, training_ids: set[str]) -> Visio
     def one_of(shards: dict[str, Path]) -> Path:
         if not (own := sorted(training_ids & set(stores.shards("regions")) & set(shards))):
             raise CookrefError(
-                "No training video has frames inside its steps. Check data.videos, or run text only: "
-                "-S data.videos=null -S model.localization=none -S model.fusion=none."
+                f"No training video has frames inside its steps. Check data.videos, or {TEXT_ONLY}."
             )
         return shards[own[0]]
 

@@ -26,7 +26,7 @@ from cookref.vision.params import (
     SegmentFeatureParams,
     TextMapParams,
 )
-from stages._stage import INPUTS, read_params, run, user_path
+from stages._stage import INPUTS, TEXT_ONLY, read_params, run, user_path
 
 
 def main() -> None:
@@ -77,13 +77,14 @@ def main() -> None:
     missing = sorted(ids - {entry.video_id for entry in entries})
     if model.needs_video and not entries:
         raise CookrefError(
-            f"The model needs video, and data.videos ({data.videos}) has none of the corpus's. Give their "
-            "folder, or run text only: -S data.videos=null -S model.localization=none -S model.fusion=none."
+            f"The model needs video, and data.videos ({data.videos}) has none of the corpus's. "
+            f"Give their folder, or {TEXT_ONLY}."
         )
     write_json(INPUTS / "videos.json", {"found": list(map(asdict, entries)), "missing": missing})
     if data.videos and missing:
         notify(
-            f"{len(missing)} of {len(ids)} videos are missing, and their steps are masked. {INPUTS}/videos.json lists them."
+            f"{len(missing)} of {len(ids)} videos are missing, and their steps are masked. "
+            f"{INPUTS}/videos.json lists them."
         )
 
 

@@ -13,7 +13,8 @@ from cookref.core.errors import CookrefError
 def decode(data: bytes, name: str) -> str:
     """UTF-8, with or without a byte-order mark. Other encodings are refused, never guessed."""
     try:
-        return data.decode("utf-8-sig")
+        # A zero byte is valid UTF-8, but in text it means UTF-16 with no byte-order mark.
+        return data.replace(b"\0", b"\xff").decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise CookrefError(

@@ -46,8 +46,8 @@ def model_file(model: str, name: str) -> Path | None:
     except (OSError, errors.HFValidationError) as error:
         raise CookrefError(
             f"Cannot get {name} of the model {model}: {str(error).strip().splitlines()[0]}\n"
-            "Connect to the network once, or download the model elsewhere and give its folder "
-            "in place of its name; a copied Hugging Face cache works too, named by HF_HUB_CACHE."
+            "Connect to the network once. Or download it elsewhere, and give its folder as "
+            "--encoder or in params.yaml, or name a copied Hugging Face cache in HF_HUB_CACHE."
         ) from None
 
 

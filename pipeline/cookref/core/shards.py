@@ -45,19 +45,21 @@ def build_shards(jobs: Sequence[Job], out: Path, run: RunParams, uses_model: boo
         for job in jobs
     }
     missing = [job for job in jobs if not _link_if_whole(homes[job.video_id], out, job)]
-    notify(
-        f"{out.name}: {len(missing)} videos to compute, {len(jobs) - len(missing)} from the cache"
-    )
+    distinct = {homes[job.video_id]: job for job in missing}
+    notify(f"{out.name}: {len(distinct)} to compute, {len(jobs) - len(missing)} from the cache")
     if not missing:
         return
-    results = run_all((partial(_produce, job.write) for job in missing), run, uses_model)
-    for result, job in zip(progress(results, out.name, len(missing)), missing, strict=True):
+    faults = {}
+    results = run_all((partial(_produce, job.write) for job in distinct.values()), run, uses_model)
+    for result, home in zip(progress(results, out.name, len(distinct)), distinct, strict=True):
         if isinstance(result, str):
-            notify(f"Skipped {job.video_id}, and masked its steps. {result}")
+            faults[home] = result
         else:
-            with atomic(homes[job.video_id] / f"{bytes_digest(result)}.parquet") as scratch:
+            with atomic(home / f"{bytes_digest(result)}.parquet") as scratch:
                 scratch.write_bytes(result)
-            _link_if_whole(homes[job.video_id], out, job)
+    for job in missing:
+        if not _link_if_whole(homes[job.video_id], out, job):
+            notify(f"Skipped {job.video_id}, and masked its steps. {faults[homes[job.video_id]]}")
 
 
 def code_version() -> str:
@@ -69,7 +71,7 @@ def code_version() -> str:
 
 
 def prune_shards() -> tuple[int, int]:
-    """Delete the shards that no output and no DVC cache links to. Returns their number and bytes."""
+    """Delete the shards that no output or DVC cache links to; return their number and bytes."""
     unused = [path for path in work_folder().glob("shards/*/*") if path.stat().st_nlink == 1]
     size = sum(path.stat().st_size for path in unused)
     for path in unused:

@@ -110,7 +110,7 @@ def _read_phrases(line: str, number: int, audit: Audit) -> list[Tagged]:
     *parts, rest = _TAG.split(line)
     if rest.strip(" ,"):
         audit.note(number, "phrase without an id", rest.strip(" ,"), "dropped")
-    phrases = []
+    phrases: list[Tagged] = []
     for phrase, tag in zip(parts[::2], parts[1::2], strict=True):
         if not _CLEAN_TAG.fullmatch(tag.strip()):
             audit.note(number, "malformed tag", tag, "read without the stray characters")
@@ -118,7 +118,7 @@ def _read_phrases(line: str, number: int, audit: Audit) -> list[Tagged]:
         phrases.append(
             Tagged(
                 number,
-                phrase.strip().removeprefix(",").strip(),
+                phrase.strip().removeprefix("," if phrases else "").strip(),
                 "E" + re.findall(r"\d+", own)[0],
                 tuple(re.findall(r"[ES]?\d+(?:_\d+)*", targets)),
                 tuple(re.findall(r"ID|NI|BR", relations)),

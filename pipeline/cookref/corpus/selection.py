@@ -9,7 +9,7 @@ from cookref.corpus.scored_boxes import GoldBox
 
 
 def scored_recipes(corpus: Corpus, split: str) -> list[Recipe]:
-    """A language that has no recipes in the split, as German has none for test, is scored on dev."""
+    """A language with no recipes in the split, as German has none for test, is scored on dev."""
     if not (recipes := corpus.split(split)):
         raise CookrefError(
             f"The corpus has no {split} recipes. Put some in a folder named {split}."

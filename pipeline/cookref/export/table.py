@@ -23,7 +23,9 @@ def to_table(recipes: Iterable[Recipe]) -> "pd.DataFrame":
     for recipe in recipes:
         flow = Flow(recipe)
         for step, m in recipe.mentions():
-            links = [(a.mention, flow.source_step(a), a.relation, a.score) for a in m.antecedents]
+            links: list[tuple[object, ...]] = [
+                (a.mention, flow.source_step(a), a.relation, a.score) for a in m.antecedents
+            ]
             box = (m.box.time_seconds, m.box.xyxy) if m.box else (None, None)
             own = recipe.id, step, m.id, m.kind, flow.phrase(m), m.start, m.end
             rows += [(*own, *link, m.ingredients, *box) for link in links or [(None,) * 4]]

@@ -36,7 +36,7 @@ def answers(
     boxes: Sequence[GoldBox],
     regions: Mapping[float, Regions],
 ) -> Iterator[dict[str, Any]]:
-    """For one video. `given` has gold mentions in each language; `found` has predicted English ones."""
+    """For one video: gold mentions are `given` per language, and English ones `found`."""
     english = given["en"]
     gold = english.linked.recipe
     unlinked = gold.with_mentions(replace(m, antecedents=()) for _, m in gold.mentions())

@@ -50,8 +50,8 @@ def _link_batch(model: JointModel, batch: Batch, given: bool, threshold: float) 
         is_mention[graph.mention_node] = doubt > 0
         is_mention[graph.anaphors[chosen]] = is_mention[graph.antecedents[chosen]] = True
     nodes = graph.mention_node if given else (is_mention & ~graph.is_step).nonzero()[:, 0]
-    vectors = model.spans(words, graph.nodes.take(nodes))
-    mentions = _mentions(batch, links, nodes, model.food(vectors)[:, 0] > 0, given)
+    spans = graph.nodes.take(nodes)
+    mentions = _mentions(batch, links, nodes, model.is_food(words, spans), given)
     antecedents = _antecedents(
         batch, links, chosen, {node: m.id for node, (_, m) in mentions.items()}
     )
@@ -60,7 +60,7 @@ def _link_batch(model: JointModel, batch: Batch, given: bool, threshold: float) 
         by_step[step].append(replace(mention, antecedents=tuple(antecedents[node])))
     recipes = [_recipe(batch, number, by_step, verbs) for number in range(len(batch.examples))]
     counts = [sum(len(step.mentions) for step in recipe.steps) for recipe in recipes]
-    return list(map(Linked, recipes, vectors.split(counts)))
+    return list(map(Linked, recipes, model.span_vectors(words, spans).split(counts)))
 
 
 def _mentions(

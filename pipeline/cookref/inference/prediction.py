@@ -51,7 +51,8 @@ def predict(
     finds_mentions = shape.mentions != "gold"
     given = _link(model, examples, True)
     found = _link(model, examples, False) if finds_mentions else given
-    predicted, rows = [own.recipe for own in found], []
+    predicted = [own.recipe for own in found]
+    rows: list[dict[str, Any]] = []
     if shape.localization != "none":
         predicted, rows = _localize(
             model, model_folder, examples, given, found, list(asked.values()), stores
@@ -97,7 +98,8 @@ def _localize(
         model, TextMap.load(folder), Proposer(vision.regions, vision.frame_features).encode_phrases
     )
     frames, best_frames, regions = map(stores.shards, ("frames", "best_frames", "regions"))
-    recipes, rows = [], []
+    recipes: list[Recipe] = []
+    rows: list[dict[str, Any]] = []
     triples = progress(zip(examples, given, found, strict=True), "Localizing", len(examples))
     for video_id, group in groupby(triples, lambda triple: triple[0].recipe.id):
         if video_id not in regions:

@@ -31,4 +31,5 @@ class Resolution(Recipe):
 
     def _repr_html_(self) -> str:
         page, height = html.escape(self.export("html")), 200 + 70 * len(self.steps)
-        return f'<iframe sandbox="allow-scripts" srcdoc="{page}" style="width:100%;height:{height}px;border:0"></iframe>'
+        style = f"width:100%;height:{height}px;border:0"
+        return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'

@@ -107,9 +107,7 @@ class Resolver:
         if mentions not in ("predicted", "gold"):
             raise CookrefError(f"mentions is {mentions!r}. Use predicted or gold.")
         if config.model.mentions == "gold" != mentions:
-            raise CookrefError(
-                f"{self._folder} was trained on gold mentions and finds none itself. Give gold mentions."
-            )
+            raise CookrefError(f"{self._folder} finds no mentions itself. Give it gold mentions.")
         if config.model.fusion != "none" and None in videos:
             raise CookrefError(
                 f"{self._folder} links with the video ({config.model.fusion}). "
@@ -117,7 +115,7 @@ class Resolver:
             )
         if any(videos) and (config.vision is None or config.vision.regions.is_users_own):
             raise CookrefError(
-                f"{self._folder} was trained without video, or on regions that cookref cannot make. "
+                f"{self._folder} was trained without video, or on a user's own regions. "
                 "Leave out the video, or use the shipped model."
             )
 

@@ -60,8 +60,8 @@ class _Viewing:
         )
         if len(times) < (1 if segments else len(recipe.steps)):
             raise CookrefError(
-                f"{video}: its {self._footage.duration_seconds:g} s hold no frames for the steps of "
-                f"{recipe.id}. Check that this is the recipe's video."
+                f"{video}: its {self._footage.duration_seconds:g} s hold no frames for the "
+                f"steps of {recipe.id}. Check that this is the recipe's video."
             )
         self.stills = {
             time: Still(

@@ -63,7 +63,7 @@ class PairScorer(nn.Module):
             side.contiguous() for side in self.sides(vectors).chunk(2, dim=1)
         )
         vectors, features = vectors.to(as_anaphor.dtype), features.to(as_anaphor.dtype)
-        distances = self._distances().to(as_anaphor.dtype)
+        distances = self.distances().to(as_anaphor.dtype)
         step, kind = graph.nodes.step, graph.nodes.kind * self.by_kind
         outputs = []
         columns = graph.anaphors, graph.antecedents, features
@@ -77,7 +77,7 @@ class PairScorer(nn.Module):
             outputs.append(self.output(hidden.relu()))
         return torch.cat(outputs).float()
 
-    def _distances(self) -> Tensor:
+    def distances(self) -> Tensor:
         """Each bin adds to the one before, so rare long distances behave like their neighbours."""
         steps = self.distance.weight.view(DISTANCE_BINS + 1, _KINDS**2, -1)
         return (steps + steps.mean(dim=1, keepdim=True)).cumsum(0).flatten(0, 1)

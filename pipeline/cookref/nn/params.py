@@ -20,10 +20,11 @@ class ModelParams(Params):
     link_loss: Literal["sigmoid", "softmax"]
     pair_features: bool
     rounds: PositiveInt
-    linkers: PositiveInt
+    members: PositiveInt
     tuned_layers: NonNegativeInt
     lora_rank: PositiveInt
     width: PositiveInt
+    input_dropout: Probability
     dropout: Probability
     link_threshold: Probability
     box_threshold: Probability

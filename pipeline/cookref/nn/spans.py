@@ -24,6 +24,17 @@ class Words(NamedTuple):
     as_inner: Float[Tensor, "word dim"]
 
 
+def word_vectors(pieces: Float[Tensor, "piece dim"], batch: Batch, centred: bool) -> Tensor:
+    """A word is the mean of its pieces; its recipe's mean mostly marks the language."""
+    raw = group_mean(pieces.float(), batch.piece_word, batch.word_count + 1)[:-1]
+    if not centred:
+        return raw
+    recipe = batch.step_recipe[batch.word_step]
+    return F.layer_norm(
+        raw - pick(group_mean(raw, recipe, len(batch.examples)), recipe), raw.shape[1:]
+    )
+
+
 class SpanEncoder(nn.Module):
     """A feed-forward layer over [first word, last word, width] and, if projected, the mean word."""
 
@@ -34,6 +45,7 @@ class SpanEncoder(nn.Module):
         self.is_projected = params.span == "projected"
         self.register_buffer("bins", torch.tensor(WIDTH_BINS), persistent=False)
         self.dropout = nn.Dropout(params.dropout)
+        self.input_dropout = nn.Dropout(params.input_dropout)
         self.roles = nn.Linear(encoder_width, 3 * params.width)
         self.width = nn.Embedding(len(WIDTH_BINS) + 1, _PAPER_WIDTH_EMBEDDING)
         self.from_width = nn.Linear(_PAPER_WIDTH_EMBEDDING, params.width, bias=False)
@@ -41,14 +53,8 @@ class SpanEncoder(nn.Module):
         boundary_width = 2 * encoder_width + _PAPER_WIDTH_EMBEDDING
         self.node_width = params.width if self.is_projected else boundary_width
 
-    def words(self, pieces: Float[Tensor, "piece encoder_dim"], batch: Batch) -> Words:
-        raw = group_mean(pieces.float(), batch.piece_word, batch.word_count + 1)[:-1]
-        if self.is_projected:
-            # A recipe's mean vector mostly says which language it is in.
-            recipe = batch.step_recipe[batch.word_step]
-            raw = raw - pick(group_mean(raw, recipe, len(batch.examples)), recipe)
-            raw = F.layer_norm(raw, raw.shape[1:])
-        roles = self.roles(self.dropout(raw)).float()
+    def words(self, raw: Float[Tensor, "word encoder_dim"]) -> Words:
+        roles = self.roles(self.input_dropout(raw)).float()
         return Words(raw, *(role.contiguous() for role in roles.chunk(3, dim=1)))
 
     def forward(self, words: Words, spans: Spans) -> Float[Tensor, "span dim"]:

@@ -48,7 +48,9 @@ def read_plain(text: str, name: str) -> Recipe:
     if len(steps) == 1:
         steps = _sentences(steps[0])
     has_title = start > 0 and lines[0].marker in ("", "heading") and not _is_preamble(lines[:1])
-    return Recipe(name, tuple(map(Step, steps)), title=lines[0].text if has_title else None)
+    return Recipe(
+        name, tuple(map(Step, filter(None, steps))), title=lines[0].text if has_title else None
+    )
 
 
 def _lines(text: str) -> list[_Line]:
@@ -107,7 +109,8 @@ def _first_step(lines: list[_Line]) -> int:
     ]
     for previous, run in pairwise([[], *runs[:-1]]):
         is_announced = bool(previous) and previous[-1].heads("ingredient_headings")
-        if not (_is_preamble(run) or (is_announced and not run[0].is_sentence)):
+        is_list = is_announced or (run[0].marker == "bullet" != runs[-1][0].marker)
+        if not (_is_preamble(run) or (is_list and not run[0].is_sentence)):
             break
         start += len(run)
     return start
@@ -124,8 +127,8 @@ def _has_title(lines: list[_Line]) -> bool:
         or is_alone
         or bool(rest[0].marker)
         or rest[0].heads("ingredient_headings")
-        or rest[0].is_paragraph
-        and rest[0].is_sentence
+        or (rest[0].is_paragraph and rest[0].is_sentence)
+        or _is_preamble(rest[:1])
         or (len(first.text.split()) <= 8 and all(line.is_sentence for line in rest))
         or (
             " " in first.text

@@ -27,6 +27,9 @@ class _Cue:
 def read_subtitles(text: str, name: str) -> tuple[Step, ...]:
     """A step per cue, or per sentence where a sentence runs over several cues."""
     cues = _without_repeats(_cues(text, name))
+    for cue in cues:
+        cue.lines = [line for line in cue.lines if not _SOUND.fullmatch(line)]
+    cues = [cue for cue in cues if cue.lines]
     is_punctuated = sum(cue.lines[-1].endswith((".", "!", "?")) for cue in cues) > len(cues) / 4
     merged: list[_Cue] = []
     for cue in cues:
@@ -63,7 +66,7 @@ def _cues(text: str, name: str) -> list[_Cue]:
             is_open = is_open and not cues[-1].lines
         elif is_open and not (line.strip().isdecimal() and "-->" in following):
             words = " ".join(html.unescape(_MARKUP.sub("", line)).split())
-            if words and not _SOUND.fullmatch(words):
+            if words:
                 cues[-1].lines.append(words)
     return [cue for cue in cues if cue.lines]
 

@@ -95,9 +95,9 @@ def count(gold: Iterable[object], predicted: Iterable[object]) -> Counts:
     return Counts((right & said).total(), said.total(), right.total())
 
 
-def count_links(pairs: Iterable[Pair], keep: Filter | None = None) -> Counts:
+def count_links(pairs: Iterable[Pair], keep: Filter = bool) -> Counts:
     """Over (gold, predicted) recipes; `keep` selects the links that count on both sides."""
-    own = (count(filter(keep, links_of(a)), filter(keep, links_of(b))) for a, b in pairs)
+    own = (count(*([link for link in links_of(r) if keep(link)] for r in pair)) for pair in pairs)
     return sum(own, Counts())
 
 

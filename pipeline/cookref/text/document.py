@@ -1,5 +1,6 @@
 """A recipe as the encoder reads it: words, their pieces, and windows that fit the encoder."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain
@@ -46,7 +47,8 @@ class DocumentReader:
         words = list(chain.from_iterable(steps))
         pieces = [self._pieces(word.form) for word in words]
         starts = list(accumulate(map(len, steps), initial=0))
-        ids, owners, lengths = [], [], []
+        ids, owners = [], []
+        lengths: list[int] = []
         for window in _windows([len(own) for own in pieces], starts):
             ids += [self._open, *(piece for i in window for piece in pieces[i]), self._close]
             owners += [-1, *(i for i in window for _ in pieces[i]), -1]
@@ -76,7 +78,7 @@ def _windows(piece_counts: Sequence[int], step_starts: Sequence[int]) -> list[ra
     windows, start = [], 0
     while start < len(piece_counts):
         fits = int(np.searchsorted(before, before[start] + WINDOW_PIECES - 2, side="right")) - 1
-        last_boundary = step_starts[np.searchsorted(step_starts, fits, side="right") - 1]
+        last_boundary = step_starts[bisect_right(step_starts, fits) - 1]
         windows.append(range(start, last_boundary if last_boundary > start else fits))
         start = windows[-1].stop
     return windows
@@ -86,7 +88,7 @@ def _load_tokenizer(encoder: str) -> Tokenizer:
     if path := model_file(encoder, "tokenizer.json"):
         return Tokenizer.from_file(str(path))
     # SpanBERT is older than tokenizer.json, and cased.
-    from tokenizers.implementations import BertWordPieceTokenizer
+    from tokenizers.implementations.bert_wordpiece import BertWordPieceTokenizer
 
     vocabulary = model_folder(encoder, "vocab.txt") / "vocab.txt"
     return Tokenizer.from_str(BertWordPieceTokenizer(str(vocabulary), lowercase=False).to_str())

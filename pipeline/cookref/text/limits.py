@@ -15,14 +15,14 @@ def check_limits(recipe: Recipe, name: str) -> None:
         raise CookrefError(f"{name}: the recipe has no steps. Write one step a line.")
     if len(recipe.steps) > MAX_STEPS:
         raise CookrefError(
-            f"{name}: {len(recipe.steps):,} steps are over the limit of {MAX_STEPS:,}. Split the recipe."
+            f"{name}: it is over the limit of {MAX_STEPS:,} steps. Split the recipe."
         )
     total = 0
     for number, step in enumerate(recipe.steps, start=1):
         words = count_words(step.text, MAX_STEP_WORDS + 1)
         if words > MAX_STEP_WORDS:
             raise CookrefError(
-                f"{name}: step {number} is over the limit of {MAX_STEP_WORDS:,} words. Split the step."
+                f"{name}: step {number} is over the limit of {MAX_STEP_WORDS:,} words. Split it."
             )
         if (total := total + words) > MAX_WORDS:
             raise CookrefError(

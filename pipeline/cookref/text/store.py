@@ -44,7 +44,7 @@ def read_text_features(
     """The vectors of each recipe given."""
     wanted = {(recipe.id, recipe.language) for recipe in recipes}
     found = {key: own.clone() for key, own in _stored(folder, _maker(params)) if key in wanted}
-    return [found[recipe.id, recipe.language] for recipe in recipes]
+    return [found[recipe.id, str(recipe.language)] for recipe in recipes]
 
 
 def _maker(params: TextFeatureParams) -> str:

@@ -25,13 +25,14 @@ class Word(NamedTuple):
 
 
 def split_words(steps: Sequence[str]) -> list[list[Word]]:
-    """Each step's words, closed by one full stop of no width, whatever the writer closed it with."""
+    """Each step's words, closed by one full stop of no width, however the writer closed it."""
     # Unicode's default lower case of "I" is wrong in alphabets that have a dotless i.
     dotless = _DOTLESS_I_ALPHABET.search(unicodedata.normalize("NFC", "".join(steps)))
     split = []
     for text in steps:
         words = [
-            Word(*match.span(), _fold(match[0], bool(dotless))) for match in _WORD.finditer(text)
+            Word(match.start(), match.end(), _fold(match[0], bool(dotless)))
+            for match in _WORD.finditer(text)
         ]
         while words and words[-1].form in _CLOSING:
             words.pop()

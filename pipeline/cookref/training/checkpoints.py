@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Mapping
 from pathlib import Path
 
 import torch
@@ -15,7 +16,10 @@ Curve = list[dict[str, float]]  # A row per finished epoch.
 
 
 def save_checkpoint(trainer: Trainer, curve: Curve, path: Path) -> None:
-    groups = {"weights": trainer.weights, "average": trainer.average}
+    groups: dict[str, Mapping[str, Tensor]] = {
+        "weights": trainer.weights,
+        "average": trainer.average,
+    }
     groups |= {
         str(index): state for index, state in trainer.optimizer.state_dict()["state"].items()
     }

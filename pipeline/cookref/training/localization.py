@@ -46,9 +46,14 @@ class LocalizationLoss:
                 self._entities[recipe.id, step] |= {head[:5].rstrip("es") for head in heads}
 
     def __call__(
-        self, model: JointModel, words: Words, mentions: Spans, batch: Batch, rng: random.Random
+        self,
+        model: JointModel,
+        words: list[Words],
+        mentions: Spans,
+        batch: Batch,
+        rng: random.Random,
     ) -> dict[str, Tensor]:
-        """Each localizer's loss. Only the chosen one shapes the shared spans; the rest are rivals."""
+        """Each localizer's loss. Only the chosen one shapes the spans; the rest are rivals."""
         keys, frames = self._bags(batch)
         bag_of = {step: bag for bag, step in enumerate(keys)}
         others = {
@@ -61,7 +66,7 @@ class LocalizationLoss:
         bags = integers(
             [[bag_of[steps[row]], *rng.choices(others[steps[row]], k=_NEGATIVES)] for row in rows]
         )
-        spans = model.spans(words, mentions).float()
+        spans = model.span_vectors(words, mentions)
         text, food = (part[rows].to(device()) for part in self._queries(model, batch))
         losses = {}
         for name, localizer in model.localizers.items():

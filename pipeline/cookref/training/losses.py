@@ -10,7 +10,6 @@ from cookref.nn.batch import PRONOUN, ZERO, Batch, Spans, integers
 from cookref.nn.detector import Detection
 from cookref.nn.graph import Graph
 from cookref.nn.linker import RELATIONS
-from cookref.nn.model import Links
 
 # Bridging between two mentions is rare; without weights it would never be named.
 _RELATION_WEIGHTS = {"coreference": 1.0, "near_identity": 1.0, "bridging": 3.0}
@@ -63,7 +62,7 @@ def with_rival_spans(detection: Detection, batch: Batch) -> tuple[Spans, Tensor]
     gold, exists = detection.find(batch.given_mentions)
     kept = detection.prune(batch)
     wrong = kept[~torch.isin(kept, gold[exists])]
-    # A gold mention takes the detector's own idea of its kind and verb, or those would give it away.
+    # A gold mention takes the detector's idea of its kind and verb, or those would give it away.
     own = detection.candidates.take(gold)
     mentions = Spans(
         *(torch.where(exists, a, b) for a, b in zip(own, batch.given_mentions, strict=True))
@@ -73,11 +72,10 @@ def with_rival_spans(detection: Detection, batch: Batch) -> tuple[Spans, Tensor]
 
 
 def link_losses(
-    links: Links, batch: Batch, teaches: Tensor, ranking: bool
+    rounds: Sequence[Tensor], graph: Graph, batch: Batch, teaches: Tensor, ranking: bool
 ) -> tuple[Tensor, Tensor]:
     """The loss of choosing antecedents, and of naming the links between mentions."""
-    graph = links.graph
-    relations = _gold_relations(graph, batch)
+    relations = gold_relations(graph, batch)
     labels, weights = (relations != _UNLINKED).float(), teaches[graph.nodes.step]
     pair_weights = weights[graph.anaphors]
     named = ((relations >= 0) & ~graph.is_step[graph.antecedents] & (pair_weights > 0)).nonzero()[
@@ -85,7 +83,7 @@ def link_losses(
     ]
     class_weights = labels.new_tensor([_RELATION_WEIGHTS[name] for name in RELATIONS])
     choosing, naming = [], []
-    for scores in links.rounds:
+    for scores in rounds:
         if ranking:
             choosing.append(_ranking(graph, scores[:, 0], labels) @ (weights * ~graph.is_step))
         else:
@@ -96,7 +94,7 @@ def link_losses(
     return _mean(choosing) / len(teaches), _mean(naming) / len(teaches)
 
 
-def _gold_relations(graph: Graph, batch: Batch) -> Tensor:
+def gold_relations(graph: Graph, batch: Batch) -> Tensor:
     """For each pair, the gold link's relation. Gold mentions come first among the graph's."""
     node_of = graph.order.argsort().tolist()
     cells, codes, count = [], [], 0

@@ -78,7 +78,7 @@ def _check_languages(corpus: Corpus, params: TrainParams) -> None:
     known = sorted({str(recipe.language) for recipe in corpus.split("train")})
     if not known:
         raise CookrefError(
-            "The corpus has no training recipes. Add some: the first of every ten is held out for dev."
+            "The corpus has no training recipes. Add some: the first of every ten is for dev."
         )
     for chosen in (params.languages, params.mention_languages or "all"):
         if chosen != "all" and (unknown := set(chosen) - set(known)):

@@ -9,8 +9,11 @@ import torch
 from torch import Tensor
 
 from cookref.core.device import device, fast_dtype
-from cookref.nn.batch import Batch, Example
+from cookref.nn.batch import Batch, Example, Spans
+from cookref.nn.graph import Graph
+from cookref.nn.member import Member
 from cookref.nn.model import JointModel
+from cookref.nn.spans import Words
 from cookref.training.localization import LocalizationLoss
 from cookref.training.losses import (
     food_loss,
@@ -44,10 +47,10 @@ class Trainer:
         self.average = {name: weight.detach().clone() for name, weight in self.weights.items()}
         encoder = list(model.layers.parameters())
         heads = [weight for name, weight in self.weights.items() if not name.startswith("layers.")]
-        shared = [
-            weight for name, weight in self.weights.items() if not name.startswith("localizers.")
+        # Each part is clipped alone, so that one's large gradients do not shrink another's.
+        self._parts = [
+            list(part.parameters()) for part in (model.layers, model.localizers, *model.members)
         ]
-        self._clipped_together = [shared, list(model.localizers.parameters())]
         self.optimizer = torch.optim.AdamW(
             [{"params": heads}, {"params": encoder}], weight_decay=params.weight_decay, fused=True
         )
@@ -76,35 +79,48 @@ class Trainer:
         self.model.load_state_dict(self.average, strict=False)
 
     def _losses(self, batch: Batch, rng: random.Random) -> dict[str, Tensor]:
-        model, params, shape = self.model, self.params, self.model.config.model
-        detecting, linking = shape.mentions != "gold", True
-        if params.schedule == "alternating" and detecting and params.mention_weight:
+        model, words = self.model, self.model.encode(batch)
+        losses: dict[str, Tensor] = {}
+        for number, (member, own) in enumerate(zip(model.members, words, strict=True)):
+            text, mentions = self._text_losses(member, own, batch, rng)
+            losses |= {f"{name} {number}": loss for name, loss in text.items()}
+            if self.localization and number == 0:
+                visual = self.localization(model, words, mentions, batch, rng)
+                losses |= {
+                    name: self.params.localization_weight * loss for name, loss in visual.items()
+                }
+        return losses
+
+    def _text_losses(
+        self, member: Member, words: Words, batch: Batch, rng: random.Random
+    ) -> tuple[dict[str, Tensor], Spans]:
+        """One member's losses, and the spans that it was asked to link."""
+        params, shape = self.params, member.params
+        detecting, linking = shape.mentions != "gold" and params.mention_weight > 0, True
+        if params.schedule == "alternating" and detecting:
             linking = rng.random() < 0.5
             detecting = not linking
-        words, teaches = model.encode(batch), _per_step(batch, params.teaches_mentions)
         mentions, logits = batch.given_mentions, None
+        teaches = _per_step(batch, params.teaches_mentions)
         losses = {
             "food": _AUXILIARY
-            * food_loss(model.food(model.spans(words, mentions))[:, 0], batch, teaches)
+            * food_loss(member.food(member.spans(words, mentions))[:, 0], batch, teaches)
         }
         if shape.mentions != "gold":
-            detection = model.detect(words, batch)
+            detection = member.detect(words, batch)
             losses["verb"] = _AUXILIARY * verb_loss(detection, batch, teaches)
-            if detecting and params.mention_weight:
+            if detecting:
                 losses["mention"] = params.mention_weight * mention_loss(detection, batch, teaches)
             if shape.mentions == "candidates":
                 mentions, logits = with_rival_spans(detection, batch)
         if linking:
-            links = model.link(words, mentions, batch, logits)
-            teaches = _per_step(batch, params.teaches_links)
+            graph, teaches = Graph(mentions, batch), _per_step(batch, params.teaches_links)
+            rounds = member.link(words, graph, batch, logits)
             losses["link"], naming = link_losses(
-                links, batch, teaches, shape.link_loss == "softmax"
+                rounds, graph, batch, teaches, shape.link_loss == "softmax"
             )
             losses["relation"] = params.relation_weight * naming
-        if self.localization:
-            for name, loss in self.localization(model, words, mentions, batch, rng).items():
-                losses[f"localization_{name}"] = params.localization_weight * loss
-        return losses
+        return losses, mentions
 
     def _update(self, losses: dict[str, Tensor], update: int) -> None:
         params, total = self.params, self.epochs * self.updates_per_epoch
@@ -116,8 +132,7 @@ class Trainer:
         else:
             done = (update + 1) / total
             scale = min(done / 0.1, (1.1 - done))
-            # Apart, so that the localizers' gradients do not shrink the linker's.
-            for own in filter(None, self._clipped_together):
+            for own in filter(None, self._parts):
                 torch.nn.utils.clip_grad_norm_(own, 1.0)
         rates = params.learning_rate, params.encoder_learning_rate
         for group, rate in zip(self.optimizer.param_groups, rates, strict=True):

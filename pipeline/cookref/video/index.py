@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 
 import av
@@ -32,7 +33,7 @@ def open_video(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
             yield file, streams[0]
     except av.FFmpegError as error:
         raise BadVideoError(
-            f"{path}: cannot read this video ({error.strerror}). Check the path, or get the file again."
+            f"{path}: cannot read this video ({error.strerror}). Check the path and the file."
         ) from None
 
 
@@ -72,11 +73,19 @@ class PacketIndex:
             len(self.shown) - 1, 1
         )
         self.duration_seconds = (ticks + last_length) * self._tick
-        is_cut = promised_frames > len(packets) or packets[-1][4]
-        if is_cut or (not promised_frames and promised_seconds > self.duration_seconds + 1):
-            # Frames are stored out of order, so some after the last decoding time may be lost.
-            whole_until = (packets[-1][1] or self.shown[-1]) - self.shown[0]
-            self.duration_seconds = min(self.duration_seconds, whole_until * self._tick)
+        is_short = (
+            not promised_frames and promised_seconds > self.duration_seconds + _ROUNDING_SECONDS
+        )
+        if promised_frames > len(packets) or packets[-1][4] or is_short:
+            self._end_at_first_gap(packets[-1][1] or 0, last_length)
+
+    def _end_at_first_gap(self, last_decoded: int, frame_ticks: float) -> None:
+        """Frames are stored out of order, so a cut file lacks some between its last ones."""
+        tail = self.shown[max(bisect_right(self.shown, last_decoded) - 2, 0) :]
+        whole = next((a for a, b in pairwise(tail) if b - a > 1.5 * frame_ticks), tail[-1])
+        self.duration_seconds = (
+            whole + frame_ticks - self.shown[0]
+        ) * self._tick - 2 * _ROUNDING_SECONDS
 
     def frame_at(self, time_seconds: float) -> int:
         """The number, in the order shown, of the frame on screen at that time."""

@@ -17,7 +17,7 @@ from cookref.vision.pretrained import load_pretrained
 from cookref.vision.regions import Regions
 
 # OWL-ViT has no objectness head. A region's best match among these stands in for one.
-_KITCHEN = (
+KITCHEN = (
     "food", "an ingredient", "a vegetable", "meat", "a liquid", "a spice", "dough", "sauce",
     "a bowl", "a pan", "a plate", "a bottle", "a kitchen utensil", "an oven",
 )  # fmt: skip
@@ -81,7 +81,7 @@ class Detector:
 
     @cached_property
     def _kitchen(self) -> Tensor:
-        return self.encode_texts(_KITCHEN).to(device())
+        return self.encode_texts(KITCHEN).to(device())
 
 
 load_detector = cache(Detector)

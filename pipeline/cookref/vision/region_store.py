@@ -69,7 +69,7 @@ def _read_users(path: Path) -> dict[float, Regions]:
 
 def _by_time(table: pa.Table, scale: Tensor, shift: Tensor) -> dict[float, Regions]:
     times, counts = np.unique(table["time_seconds"].to_numpy().round(3), return_counts=True)
-    xyxy, vector = (torch.from_numpy(vectors(table[name])) for name in ("xyxy", "vector"))
+    xyxy, vector = (torch.from_numpy(vectors(table[name])).float() for name in ("xyxy", "vector"))
     columns = xyxy, torch.tensor(table["objectness"].to_numpy()), vector, scale, shift
     frames = zip(*(column.split(counts.tolist()) for column in columns), strict=True)
     return {time: Regions(*own) for time, own in zip(times.tolist(), frames, strict=True)}

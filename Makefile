@@ -1,0 +1,43 @@
+PYTHON ?= python3
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+BIN := .venv/bin
+READY := .venv/.installed
+
+.PHONY: install repro test lint bench deps ship
+
+install: $(READY)
+
+$(READY): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+# DVC needs a commit, which a ZIP download lacks.
+.git:
+	git init --quiet
+	git add --all
+	git -c user.name=cookref -c user.email= commit --quiet --message='Import cookref'
+
+repro: $(READY) | .git
+	$(BIN)/dvc repro
+	$(BIN)/dvc metrics show
+
+test: $(READY)
+	$(BIN)/pytest
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(READY)
+	$(BIN)/python -m benchmarks $(ONLY)
+
+deps: $(READY)
+	$(BIN)/python -m stages._deps
+
+# make ship CORPUS=mmar VIDEOS=a/folder
+ship: $(READY)
+	$(BIN)/dvc exp run -S data.corpus=$(CORPUS) -S data.videos=$(VIDEOS) -S data.boxes=null
+	install -m 644 models/model/* pipeline/cookref/shipped/

@@ -1,0 +1,1 @@
+"""Rerunning the experiments of the two papers."""

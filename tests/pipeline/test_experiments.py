@@ -1,0 +1,125 @@
+import json
+import shutil
+
+import pandas as pd
+import pytest
+import yaml
+
+import cookref
+from tests.pipeline.conftest import ran
+from tests.support import ROOT, run
+
+
+def metrics(project):
+    return json.loads((project.root / "reports" / "metrics.json").read_text())
+
+
+def test_the_first_run_gives_scores_plots_and_plain_parquet(first_run):
+    own = metrics(first_run)
+    assert own["data"] == {"corpus": "sample", "split": "dev", "video_coverage": 100}
+    assert set(own["anaphora"]) == {"en", "de", "tr"} and own["localization"]["boxes"] == 9
+    assert own["localization"]["accuracy"] > 0
+    assert len(pd.read_parquet(first_run.root / "features" / "frame_features").vector[0]) == 512
+    plots = json.loads(first_run.dvc("plots", "show", "--json"))["data"]
+    assert {"Learning curve, dev F1", "Precision against recall", "F1 by distance in steps"} <= set(
+        plots
+    )
+
+
+def test_a_second_run_only_lists_the_videos(first_run):
+    assert ran(first_run.dvc("repro")) == ["videos"]
+
+
+def test_a_fusion_reruns_training_and_what_follows_and_going_back_retrains_nothing(project):
+    output = project.dvc("exp", "run", "-S", "model.fusion=frame_span")
+    assert ran(output) == ["videos", "train", "predict", "evaluate"]
+    assert 2 < len(project.dvc("metrics", "diff").splitlines()) < 24
+    with pytest.raises(cookref.CookrefError, match="Give the video"):
+        cookref.load(project.root / "models" / "model").resolve(["Stir."])
+    assert ran(project.dvc("exp", "run", "-S", "model.fusion=none")) == ["videos", "evaluate"]
+
+
+def test_a_misspelt_value_fails_first_and_lists_the_valid_ones(project):
+    output = project.dvc("exp", "run", "-S", "model.fusion=frame_spam", fails=True)
+    assert ran(output) == ["videos"]
+    assert "'frame_spam'" in output and "'frame_cos', 'frame_span'" in output
+
+
+def test_a_run_that_needs_video_and_has_none_says_how_to_run_text_only(project):
+    project.set(data={"videos": None})
+    assert "-S model.localization=none" in project.stage("videos", fails=True)
+
+
+def test_temp_and_queued_experiments_run_their_own_copy_of_the_code_and_find_untracked_paths(
+    project,
+):
+    module = project.root / "pipeline" / "cookref" / "scoring" / "evaluation.py"
+    module.write_text(module.read_text().replace('"boxes": boxes["boxes"]', '"boxes": 777'))
+    shutil.copy(project.root / "data" / "predictions" / "predictions.jsonl", project.root.parent)
+    project.dvc("exp", "run", "--temp", "--name=now", "-S", "evaluate.against=../predictions.jsonl")
+    project.dvc("exp", "run", "--queue", "--name=later", "-S", "run.workers=2")
+    project.dvc("exp", "run", "--run-all")
+    for name in ("now", "later"):
+        assert "777" in project.dvc("metrics", "diff", "HEAD", name)
+
+
+def test_editing_a_module_makes_exactly_the_stages_that_import_it_stale(project):
+    with (project.root / "pipeline" / "cookref" / "video" / "decode.py").open("a") as module:
+        module.write("\n")
+    assert set(json.loads(project.dvc("status", "--json"))) == {"videos", "frames"}
+
+
+def test_the_deps_list_every_module_that_a_stage_loads(project):
+    run("python", "-m", "stages._deps", cwd=project.root, PYTHONPATH="pipeline")
+    stages = yaml.safe_load((ROOT / "dvc.yaml").read_text())["stages"]
+    assert yaml.safe_load((project.root / "dvc.yaml").read_text())["stages"] == stages, (
+        "run `make deps`"
+    )
+    code = "import sys, stages.videos, stages.evaluate; print(*(m.__file__ for n, m in sys.modules.items() if n.startswith('cookref')), 'torch' in sys.modules, sep='\\n')"
+    *files, has_torch = run("python", "-c", code, cwd=project.root).splitlines()
+    assert {file.removeprefix(f"{project.root}/") for file in files} <= {
+        *stages["videos"]["deps"],
+        *stages["evaluate"]["deps"],
+    }
+    assert has_torch == "False"
+
+
+def test_the_papers_systems_run(project):
+    project.dvc(
+        "exp",
+        "run",
+        *(ROOT / "presets" / "find2find").read_text().split(),
+        "-S",
+        "train.epochs=3",
+        "-S",
+        "text_features.encoder=google-bert/bert-base-cased",
+    )
+    details = json.loads((project.root / "reports" / "details.json").read_text())
+    methods = details["localization"]["dev"]["methods"]
+    assert methods["model"]["accuracy"] == methods["find2find"]["accuracy"]
+    assert json.loads((project.root / "models" / "model" / "config.json").read_text())[
+        "languages"
+    ] == ["en"]
+
+
+def test_training_goes_on_from_the_shipped_model_in_a_new_language(project):
+    (project.root / "own").mkdir()
+    for name in "abc":
+        (project.root / "own" / f"{name}.fr.vtt").write_text(
+            "00:01 --> 00:02\nANNOT: Épluchez un oignon.\nSTEP_ID: 0\n[OBJECTS]: un oignon (E1)\n\n"
+            "00:02 --> 00:03\nANNOT: Hachez l'oignon.\nSTEP_ID: 1\n[OBJECTS]: l'oignon (E2||E1||NI)\n",
+            "utf-8",
+        )
+    project.set(
+        data={"corpus": "own", "videos": None, "boxes": None},
+        model={"localization": "none"},
+        train={"start_from": "shipped", "epochs": 2},
+    )
+    project.dvc("repro")
+    assert metrics(project)["anaphora"]["fr"]["f1"] == 100
+    config = project.root / "models" / "model" / "config.json"
+    seen = json.loads(config.read_text())
+    assert len(seen["trained_on"]) == 360 + 2
+    config.unlink()
+    config.write_text(json.dumps(seen | {"trained_on": ["a"]}))
+    assert "trained on 1 of the videos" in project.stage("evaluate", fails=True)

@@ -1,0 +1,144 @@
+"""Changed inputs, damage and interruptions cost only the work that they must."""
+
+import json
+import shutil
+import subprocess
+import time
+
+import pandas as pd
+import pytest
+
+from tests.support import SAMPLE, environment, run
+
+
+def sample_frames(project):
+    project.stage("videos")
+    project.stage("corpus")
+    return project.stage("frames")
+
+
+def test_only_a_new_video_is_decoded_and_a_removed_one_leaves_nothing(project):
+    shutil.copy(SAMPLE / "videos" / "baked-apple.mp4", project.root / "sample" / "videos")
+    shutil.copy(
+        SAMPLE / "corpus" / "en_train" / "baked-apple.en.vtt",
+        project.root / "sample" / "corpus" / "en_train",
+    )
+    (project.root / "sample" / "videos" / "fried-egg.mp4").unlink()
+    edited = project.root / "sample" / "corpus" / "en_train" / "carrot-soup.en.vtt"
+    edited.write_text(edited.read_text().replace("ANNOT: stir", "ANNOT: stir well"))
+    output = project.dvc("repro", "frame_features")
+    assert (
+        "\nframes: 1 to compute, 5 from" in output
+        and "frame_features: 1 to compute, 5 from" in output
+    )
+    assert "1 of 7 videos are missing" in output
+    assert "fried-egg.parquet" not in project.files("features/frames") | project.files(
+        "features/frame_features"
+    )
+    assert (project.root / "features" / "frames" / "baked-apple.parquet").stat().st_nlink >= 3
+    run("cookref", "prune", cwd=project.root)
+    assert "0 to compute" in project.stage("frames")
+    assert len(list(project.root.glob(".cache/shards/*/*"))) == 12
+
+
+def test_a_broken_video_is_reported_and_the_rest_go_on(project):
+    (project.root / "sample" / "videos" / "fried-egg.mp4").write_bytes(b"not a video")
+    assert "Skipped fried-egg" in sample_frames(project)
+    assert len(project.files("features/frames")) == 5
+
+
+def test_a_damaged_shard_is_rebuilt(project):
+    before = project.files("features/frames")
+    for shard in project.root.glob(".cache/shards/*/*"):
+        if shard.read_bytes() == before["fried-egg.parquet"]:
+            shard.chmod(0o644)
+            shard.write_bytes(before["fried-egg.parquet"][:-1] + b"x")
+    assert "frames: 1 to compute" in sample_frames(project)
+    assert project.files("features/frames") == before
+
+
+def test_two_runs_at_once_share_the_cache(project, first_run, tmp_path):
+    other = shutil.copytree(project.root, tmp_path / "other")
+    shared = environment(COOKREF_CACHE=str(tmp_path / "shared"))
+    runs = [
+        subprocess.Popen(["python", "-m", "stages.frames"], cwd=root, env=shared)
+        for root in (project.root, other)
+    ]
+    assert [own.wait() for own in runs] == [0, 0]
+    assert project.files("features/frames") == first_run.files("features/frames")
+
+
+def test_a_full_disk_is_an_error_and_leaves_no_half_shard(project, first_run):
+    shutil.rmtree(project.root / ".cache")
+    # A limit on file size makes writes fail midway, as a full disk does.
+    assert "Error:" in run(
+        "bash", "-c", "ulimit -f 20; python -m stages.frames", cwd=project.root, fails=True
+    )
+    project.stage("frames")
+    assert project.files("features/frames") == first_run.files("features/frames")
+
+
+def test_killed_training_resumes_and_gives_the_same_model(project, first_run):
+    shutil.rmtree(project.root / "models")
+    with subprocess.Popen(
+        ["python", "-m", "stages.train"], cwd=project.root, env=environment()
+    ) as process:
+        while process.poll() is None and not list(
+            project.root.glob(".cache/checkpoints/*.safetensors")
+        ):
+            time.sleep(0.02)
+        process.kill()
+    assert "Resuming after epoch" in project.stage("train")
+    assert project.files("models/model") == first_run.files("models/model")
+
+
+def test_features_from_another_encoder_are_refused(project):
+    project.set(text_features={"frozen_layers": 3})
+    assert "but the model needs" in project.stage("train", fails=True)
+
+
+def test_a_users_own_regions_and_clips_patch_map_both_serve(project):
+    (project.root / "own").mkdir()
+    for path in (project.root / "features" / "regions").iterdir():
+        table = pd.read_parquet(path).drop(columns=["scale", "shift"])
+        table.assign(vector=table.vector.map(lambda v: v[:16].astype(float))).to_parquet(
+            project.root / "own" / path.name
+        )
+    detectors = pd.read_parquet(project.root / "features" / "regions")
+    project.set(regions={"features": "own"})
+    for stage in ("regions", "train", "predict"):
+        project.stage(stage)
+    assert '"region_width": 16' in (project.root / "models" / "model" / "config.json").read_text()
+    project.set(regions={"features": "clip"})
+    project.stage("regions")
+    clips = pd.read_parquet(project.root / "features" / "regions")
+    assert (
+        clips.objectness.equals(detectors.objectness)
+        and clips.vector[0] @ detectors.vector[0] < 0.5
+    )
+
+
+def test_ray_gives_the_same_shards(project, first_run):
+    pytest.importorskip("ray")
+    shutil.rmtree(project.root / ".cache")
+    project.set(run={"executor": "ray", "workers": 2})
+    assert list(json.loads(project.dvc("status", "--json"))) == ["videos"]
+    assert "6 to compute" in project.stage("frames")
+    assert project.files("features/frames") == first_run.files("features/frames")
+
+
+def test_ray_redoes_the_job_of_a_killed_worker(tmp_path):
+    pytest.importorskip("ray")
+    code = """
+import os, pathlib, functools
+from cookref.core.executor import RunParams, run_all
+def job(number, mark=pathlib.Path("killed").absolute()):
+    if number == 3 and not mark.exists():
+        mark.touch()
+        os.kill(os.getpid(), 9)
+    return number * number
+jobs = [functools.partial(job, number) for number in range(6)]
+print(list(run_all(jobs, RunParams(executor="ray", workers=2), False)))
+"""
+    assert run("python", "-c", code, cwd=tmp_path) == "[0, 1, 4, 9, 16, 25]\n"
+    assert (tmp_path / "killed").exists()

@@ -1,0 +1,216 @@
+import contextlib
+import json
+from pathlib import PurePath
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import cookref
+from cookref import CookrefError, Segment
+from cookref.reading.inputs import parse_recipes
+from cookref.text.sentences import split_sentences
+
+STEPS = ["Peel an onion.", "Chop it.", "Fry in butter."]
+LINES = "\n".join(STEPS)
+INGREDIENTS = "1 onion\n2 tbsp. butter\nsalt"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, name="recipe.txt"):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        (recipe,) = cookref.read(tmp_path / name)
+        return recipe
+
+    return read
+
+
+def texts(recipe):
+    return [step.text for step in recipe.steps]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        LINES,
+        " ".join(STEPS),
+        "\ufeff" + "\r\n\r\n".join(STEPS) + "\r\n",
+        "\r".join(STEPS),
+        "  Peel\u00a0an  onion. \n\tChop it.\n\n\nFry in butter.",
+        "1. Peel an onion.\n2) Chop it.\n3 - Fry in butter.",
+        "1. Peel an onion. 2. Chop it. 3. Fry in butter.",
+        "- Peel an onion.\n* Chop it.\n•Fry in butter.",
+        "Step 1\nPeel an onion.\n\nStep 2: Chop it.\n\n3. Adım: Fry in butter.",
+        f"Onion soup\n{LINES}",
+        f"Onion soup\n==========\n\n{' '.join(STEPS)}",
+        f"Onion soup\nServes: 4\n\n{INGREDIENTS}\n\n{LINES}",
+        f"Onion soup\nIngredients:\n{INGREDIENTS}\n{LINES}",
+        f"ZWIEBELSUPPE\n\nZUTATEN\n{INGREDIENTS}\n\nZUBEREITUNG\n{LINES}",
+        f"# Soup\nWe love it.\n## Ingredients\n- onion\n## Method\n{LINES}\n## Notes\nIt keeps.",
+        "Soup\n\n- onion\n- butter\n\n1. Peel an onion.\nTo finish:\n2. Chop it.\n3. Fry in butter.",
+        f"Soup\n\n- onion\n- butter\n\n{LINES}",
+    ],
+)
+def test_a_recipe_as_people_type_it(read, text):
+    assert texts(read(text)) == STEPS
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        ["2 Eier aufschlagen", "200 g Mehl zugeben", "Rühren"],
+        ["1.5 cups of milk go in.", "Stir. Then wait."],
+        ["Stir"],
+        ["Add the following:", "salt and pepper"],
+        ["3-4 eggs go in.", "Stir."],
+        ["Preheat the oven", "Peel an onion.", "Chop it"],
+    ],
+)
+def test_no_step_is_taken_for_a_title_or_an_ingredient(read, steps):
+    assert texts(read("\n".join(steps))) == steps
+
+
+def test_a_wrapped_paragraph_is_split_at_its_sentences(read):
+    text = "Peel a large onion with a sharp knife and then\nchop it finely. Fry in butter until it is golden.\nServe."
+    assert texts(read(text))[0] == "Peel a large onion with a sharp knife and then chop it finely."
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        [
+            "Add 1.5 cups of milk.",
+            "Cook for approx. 5 min. in a pan.",
+            "Wait 5 min.",
+            "Bake at 350 F.",
+            "Serve!",
+        ],
+        [
+            "Gemüse, z. B. Karotten, schälen.",
+            "Ca. 5 Min. kochen.",
+            "1 Pck. Zucker zugeben.",
+            "2 Eier zugeben.",
+        ],
+        ["Soğanı soyun.", "5 dk. pişirin.", "Doğrayın."],
+        ["peel it.", "add 2 tsp. Dijon mustard, e.g. a mild one.", "stir."],
+        ["COOK APPROX. 5 MIN. IN BUTTER.", "STIR."],
+    ],
+)
+def test_abbreviations_end_no_sentence(sentences):
+    assert split_sentences(" ".join(sentences)) == sentences
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252", "cp1254"])
+def test_other_encodings_are_named_and_not_guessed(read, encoding):
+    with pytest.raises(CookrefError, match=r"recipe\.txt:\d+: .*Save it again as UTF-8"):
+        read(
+            "Peel an onion.\nChop it.".encode(encoding)
+            if "16" in encoding
+            else "Süt".encode(encoding)
+        )
+
+
+def test_srt_and_webvtt(read):
+    srt = "1\n00:00:01,000 --> 00:00:02,500\n<i>Peel an\nonion.</i>\n\n2\n00:00:03,000 --> 00:00:04,000\nChop\n\n3\n00:00:04,000 --> 00:00:05,000\nit &amp; stir.\n"
+    vtt = "WEBVTT\n\nNOTE a remark\n\nfirst\n00:01.000 --> 00:02.500 align:start\n<v Cook>Peel an onion.\n\n00:03.000 --> 00:05.000\nChop it & stir.\n"
+    expected = [("Peel an onion.", Segment(1, 2.5)), ("Chop it & stir.", Segment(3, 5))]
+    for recipe in (read(srt, "a.srt"), read(vtt, "a.vtt")):
+        assert [(step.text, step.segment) for step in recipe.steps] == expected
+
+
+def test_rolling_captions_give_each_line_once(read):
+    text = (
+        "WEBVTT\nKind: captions\n\n00:00:00.000 --> 00:00:02.000 align:start position:0%\n \n"
+        "peel<00:00:00.500><c> an</c><00:00:01.000><c> onion</c>\n\n"
+        "00:00:02.000 --> 00:00:02.010\npeel an onion\n \n\n"
+        "00:00:02.010 --> 00:00:04.000\npeel an onion\nchop<00:00:02.500><c> it</c>\n\n"
+        "00:00:04.000 --> 00:00:04.010\nchop it\n \n\n00:00:04.010 --> 00:00:06.000\nchop it\n[Music]\n"
+    )
+    assert texts(read(text, "a.en.vtt")) == ["peel an onion", "chop it"]
+
+
+def test_a_bad_cue_time_names_its_line(read):
+    with pytest.raises(CookrefError, match=r"a\.vtt:3: '00:7x' is not a time"):
+        read("WEBVTT\n\n00:01.000 --> 00:7x\nStir.\n", "a.vtt")
+
+
+@pytest.mark.parametrize(
+    "instructions",
+    [
+        " ".join(STEPS),
+        "<ol><li>" + "</li><li>".join(STEPS) + "</li></ol>",
+        STEPS,
+        [
+            {
+                "@type": "HowToSection",
+                "name": "Soup",
+                "itemListElement": [{"name": "Do", "text": s} for s in STEPS],
+            }
+        ],
+    ],
+)
+def test_json_ld_alone_and_in_a_page(read, instructions):
+    node = {"@type": "Recipe", "name": "Soup &amp; bread", "recipeInstructions": instructions}
+    text = json.dumps({"@graph": [{"@type": "WebSite"}, node]})
+    for recipe in (
+        read(text, "a.json"),
+        read(f'<html><script type="application/ld+json">{text}</script>', "a.html"),
+    ):
+        assert (recipe.title, texts(recipe)) == ("Soup & bread", STEPS)
+
+
+def test_youcook2s_annotations(read):
+    database = {"abc": {"annotations": [{"segment": [3, 9], "id": 0, "sentence": "stir"}]}}
+    recipe = read(json.dumps({"database": database}), "a.json")
+    assert (recipe.id, recipe.steps[0].text, recipe.steps[0].segment) == (
+        "abc",
+        "stir",
+        Segment(3, 9),
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Stir.\n" * 2001, "2,000 steps"),
+        ("salt " * 1001, "1,000 words"),
+        (("salt " * 999 + "\n") * 101, "100,000 words"),
+        (" \n", "no steps"),
+    ],
+    ids=["steps", "step", "recipe", "empty"],
+)
+def test_limits(read, text, message):
+    with pytest.raises(CookrefError, match=message):
+        read(text)
+
+
+PIECES = [
+    "\n",
+    "\n\n",
+    "1. ",
+    "- ",
+    "Stir",
+    ".",
+    " ",
+    ":",
+    "#",
+    "Ingredients",
+    "Method",
+    "Step 1",
+    "00:01.000",
+    " --> ",
+    "**",
+    "{",
+    '"',
+    "²",
+]
+
+
+@given(
+    st.lists(st.sampled_from(PIECES)).map("".join), st.sampled_from(["a.txt", "a.vtt", "a.json"])
+)
+def test_any_text_is_read_or_refused_but_never_crashes(text, name):
+    with contextlib.suppress(CookrefError):
+        for recipe in parse_recipes(text, PurePath(name)):
+            assert all(step.text.strip() for step in recipe.steps)
