@@ -61,9 +61,8 @@ def main() -> None:
     )
     for which, scores in details["localization"].items():
         if "methods" in scores:
-            print(
-                f"Localization on the {scores['boxes']} {which} boxes of {name}:\n{box_table(scores)}"
-            )
+            print(f"Localization on the {scores['boxes']} {which} boxes of {name}:")
+            print(box_table(scores))
 
 
 def _refuse_seen(gold: Sequence[Recipe], trained_on: Sequence[str]) -> None:
