@@ -11,6 +11,7 @@ stages:
       - pipeline/cookref/core/files.py
       - pipeline/cookref/core/hashing.py
       - pipeline/cookref/core/hub.py
+      - pipeline/cookref/core/memory.py
       - pipeline/cookref/core/params.py
       - pipeline/cookref/core/progress.py
       - pipeline/cookref/core/recipe.py
@@ -48,6 +49,7 @@ stages:
       - pipeline/cookref/core/lexicon/de.toml
       - pipeline/cookref/core/lexicon/en.toml
       - pipeline/cookref/core/lexicon/tr.toml
+      - pipeline/cookref/core/memory.py
       - pipeline/cookref/core/params.py
       - pipeline/cookref/core/progress.py
       - pipeline/cookref/core/recipe.py
@@ -94,6 +96,7 @@ stages:
       - pipeline/cookref/core/lexicon/de.toml
       - pipeline/cookref/core/lexicon/en.toml
       - pipeline/cookref/core/lexicon/tr.toml
+      - pipeline/cookref/core/memory.py
       - pipeline/cookref/core/params.py
       - pipeline/cookref/core/pictures.py
       - pipeline/cookref/core/progress.py
@@ -137,6 +140,7 @@ stages:
       - pipeline/cookref/core/files.py
       - pipeline/cookref/core/hashing.py
       - pipeline/cookref/core/hub.py
+      - pipeline/cookref/core/memory.py
       - pipeline/cookref/core/params.py
       - pipeline/cookref/core/pictures.py
       - pipeline/cookref/core/progress.py
@@ -168,6 +172,7 @@ stages:
       - pipeline/cookref/core/errors.py
       - pipeline/cookref/core/files.py
       - pipeline/cookref/core/hub.py
+      - pipeline/cookref/core/memory.py
       - pipeline/cookref/core/params.py
       - pipeline/cookref/core/progress.py
       - pipeline/cookref/core/recipe.py
@@ -206,6 +211,7 @@ stages:
       - pipeline/cookref/core/geometry.py
       - pipeline/cookref/core/hashing.py
       - pipeline/cookref/core/hub.py
+      - pipeline/cookref/core/memory.py
       - pipeline/cookref/core/params.py
       - pipeline/cookref/core/pictures.py
       - pipeline/cookref/core/progress.py
@@ -259,6 +265,7 @@ stages:
       - pipeline/cookref/core/executor.py
       - pipeline/cookref/core/files.py
       - pipeline/cookref/core/hashing.py
+      - pipeline/cookref/core/memory.py
       - pipeline/cookref/core/params.py
       - pipeline/cookref/core/progress.py
       - pipeline/cookref/core/recipe.py
@@ -298,6 +305,7 @@ stages:
       - pipeline/cookref/core/lexicon/de.toml
       - pipeline/cookref/core/lexicon/en.toml
       - pipeline/cookref/core/lexicon/tr.toml
+      - pipeline/cookref/core/memory.py
       - pipeline/cookref/core/params.py
       - pipeline/cookref/core/pictures.py
       - pipeline/cookref/core/progress.py
@@ -342,6 +350,7 @@ stages:
       - pipeline/cookref/core/files.py
       - pipeline/cookref/core/hashing.py
       - pipeline/cookref/core/hub.py
+      - pipeline/cookref/core/memory.py
       - pipeline/cookref/core/params.py
       - pipeline/cookref/core/pictures.py
       - pipeline/cookref/core/progress.py
@@ -392,6 +401,7 @@ stages:
       - pipeline/cookref/core/lexicon/de.toml
       - pipeline/cookref/core/lexicon/en.toml
       - pipeline/cookref/core/lexicon/tr.toml
+      - pipeline/cookref/core/memory.py
       - pipeline/cookref/core/params.py
       - pipeline/cookref/core/progress.py
       - pipeline/cookref/core/recipe.py
@@ -481,6 +491,7 @@ stages:
       - pipeline/cookref/core/lexicon/de.toml
       - pipeline/cookref/core/lexicon/en.toml
       - pipeline/cookref/core/lexicon/tr.toml
+      - pipeline/cookref/core/memory.py
       - pipeline/cookref/core/params.py
       - pipeline/cookref/core/pictures.py
       - pipeline/cookref/core/progress.py
@@ -577,6 +588,7 @@ stages:
       - pipeline/cookref/core/lexicon/de.toml
       - pipeline/cookref/core/lexicon/en.toml
       - pipeline/cookref/core/lexicon/tr.toml
+      - pipeline/cookref/core/memory.py
       - pipeline/cookref/core/params.py
       - pipeline/cookref/core/progress.py
       - pipeline/cookref/core/recipe.py

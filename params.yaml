@@ -52,7 +52,7 @@ model:
   tuned_layers: 0
   lora_rank: 16
   width: 128
-  input_dropout: 0.5
+  input_dropout: 0.65
   dropout: 0.1
   link_threshold: 0.5
   box_threshold: 0.03
@@ -62,18 +62,18 @@ train:
   start_from: null # shipped, or a model folder
   languages: all # all, or a list such as [en, de]
   mention_languages: null # null for the same
-  epochs: 10
+  epochs: 16
   min_updates: 150
   batch_recipes: 8
   schedule: joint # joint, alternating
   optimizer: adamw_one_cycle # adamw_one_cycle, adam
-  learning_rate: 0.0015
+  learning_rate: 0.002
   encoder_learning_rate: 0.001
   weight_decay: 0.05
-  average_last: 0.3
-  reorder: 0.0
+  average_last: 0.4
+  reorder: 0.3
   mention_weight: 1.0
-  relation_weight: 0.3
+  relation_weight: 0.6
   localization_weight: 0.3
 
 evaluate:
