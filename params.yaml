@@ -55,7 +55,7 @@ model:
   input_dropout: 0.65
   dropout: 0.1
   link_threshold: 0.5
-  box_threshold: 0.03
+  box_threshold: 0.025
 
 train:
   seed: 0

@@ -1,7 +1,7 @@
 """Choose each step's frames, in each language from its own words."""
 
 from cookref.core.progress import progress
-from cookref.core.shards import shard_path, shards_in
+from cookref.core.shards import clear_store, shard_path, shards_in
 from cookref.corpus.store import read_corpus
 from cookref.vision.step_store import write_best_frames
 from stages._stage import CORPUS, FEATURES, run
@@ -9,7 +9,7 @@ from stages._stage import CORPUS, FEATURES, run
 
 def main() -> None:
     out, recipes = FEATURES / "best_frames", read_corpus(CORPUS / "recipes").by_video()
-    out.mkdir(parents=True, exist_ok=True)
+    clear_store(out)
     for video_id, frames in progress(shards_in(FEATURES / "frame_features").items(), "best_frames"):
         steps = shard_path(FEATURES / "step_vectors", video_id)
         write_best_frames(recipes[video_id], steps, frames, shard_path(out, video_id))

@@ -5,7 +5,7 @@ from functools import partial
 from cookref.core.executor import RunParams
 from cookref.core.files import read_text
 from cookref.core.hashing import file_digest
-from cookref.core.shards import Job, build_shards, shards_in
+from cookref.core.shards import Job, build_shards, clear_store, shards_in
 from cookref.corpus.store import read_corpus
 from cookref.vision.params import SegmentFeatureParams
 from stages._stage import CORPUS, FEATURES, INPUTS, read_params, run
@@ -13,7 +13,7 @@ from stages._stage import CORPUS, FEATURES, INPUTS, read_params, run
 
 def main() -> None:
     out, fusion = FEATURES / "segment_features", read_text(INPUTS / "segment_features.txt")
-    out.mkdir(parents=True, exist_ok=True)
+    clear_store(out)
     if fusion == "none":
         return
     from cookref.core.device import fast_dtype

@@ -1,6 +1,6 @@
 """Fit the map into the English text spaces on training ids, and map every step into CLIP's."""
 
-from cookref.core.shards import shard_path
+from cookref.core.shards import clear_store, shard_path
 from cookref.corpus.params import DataParams
 from cookref.corpus.store import read_corpus
 from cookref.text.document import DocumentReader
@@ -16,8 +16,8 @@ from stages._stage import CORPUS, FEATURES, read_params, run, user_path
 
 def main() -> None:
     out, steps_out = FEATURES / "text_map", FEATURES / "step_vectors"
-    out.mkdir(parents=True, exist_ok=True)
-    steps_out.mkdir(exist_ok=True)
+    clear_store(out)
+    clear_store(steps_out)
     if read_params(DataParams).videos is None:
         return
     params, text, frames = (

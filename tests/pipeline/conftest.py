@@ -30,7 +30,7 @@ class Project:
         (self.root / "params.yaml").write_text(yaml.safe_dump(changed))
 
     def files(self, folder):
-        return {path.name: path.read_bytes() for path in (self.root / folder).iterdir()}
+        return {path.name: path.read_bytes() for path in (self.root / folder).glob("[!_]*")}
 
 
 def ran(output):

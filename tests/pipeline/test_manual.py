@@ -14,7 +14,9 @@ def blocks(page, language):
     return "".join(re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text("utf-8")))
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "(?:sh|python)")], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "(?:sh|python)")], ids=lambda page: page.name
+)
 def test_the_commands_run(page, project):
     shutil.copytree(ROOT / "experiments", project.root / "experiments")
     run("bash", "-eo", "pipefail", "-c", blocks(page, "sh"), cwd=project.root)
@@ -28,4 +30,6 @@ def test_the_links_lead_somewhere(page):
         assert path.exists()
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", path.read_text("utf-8"))
-            assert anchor in {re.sub(r"[^\w-]", "", own.lower().replace(" ", "-")) for own in headings}
+            assert anchor in {
+                re.sub(r"[^\w-]", "", own.lower().replace(" ", "-")) for own in headings
+            }

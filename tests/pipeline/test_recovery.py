@@ -99,7 +99,7 @@ def test_features_from_another_encoder_are_refused(project):
 
 def test_a_users_own_regions_and_clips_patch_map_both_serve(project):
     (project.root / "own").mkdir()
-    for path in (project.root / "features" / "regions").iterdir():
+    for path in (project.root / "features" / "regions").glob("*.parquet"):
         table = pd.read_parquet(path).drop(columns=["scale", "shift"])
         table.assign(vector=table.vector.map(lambda v: v[:16].astype(float))).to_parquet(
             project.root / "own" / path.name

@@ -35,10 +35,17 @@ def shards_in(folder: Path) -> dict[str, Path]:
     return {path.stem: path for path in sorted(folder.glob("*.parquet"))}
 
 
-def build_shards(jobs: Sequence[Job], out: Path, run: RunParams, uses_model: bool = True) -> None:
-    out.mkdir(parents=True, exist_ok=True)
-    for stale in shards_in(out).values():
+def clear_store(folder: Path) -> None:
+    """DVC warns of an empty folder, so it gets a marker, which Parquet readers skip."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "_store").unlink(missing_ok=True)
+    (folder / "_store").touch()
+    for stale in shards_in(folder).values():
         stale.unlink()
+
+
+def build_shards(jobs: Sequence[Job], out: Path, run: RunParams, uses_model: bool = True) -> None:
+    clear_store(out)
     code = code_version()
     homes = {
         job.video_id: work_folder() / "shards" / digest((out.name, code, job.inputs))

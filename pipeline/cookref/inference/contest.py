@@ -18,8 +18,8 @@ from cookref.scoring.links import place
 from cookref.vision.regions import Regions
 
 # The best of their kind on the YouCook2-BB boxes of training videos.
-_CENTRAL_BOX = (0.2, 0.1, 0.8, 0.9)
-_PRIOR_SIZE, _PRIOR_CENTRE = 0.2, 3.0
+_CENTRAL_BOX = (0.2, 0.1, 0.8, 0.95)
+_PRIOR_SIZE, _PRIOR_CENTRE = 0.1, 8.0
 
 
 class Reading(NamedTuple):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
+import torch.nn.functional as F
 from jaxtyping import Float
 from torch import Tensor
 
@@ -16,6 +17,8 @@ from cookref.nn.model import JointModel
 from cookref.nn.queries import resolved_queries
 from cookref.vision.regions import Regions, stacked
 from cookref.vision.text_map import Encode, Encoded, TextMap, aligned, mention_passages
+
+_SAME_OBJECT_IOU = 0.4
 
 
 class Located(NamedTuple):
@@ -53,16 +56,17 @@ class Grounder:
         regions = stacked([frame.top(localizer.proposals) for frame in frames], device())
         bags = torch.arange(len(frames), device=device()).expand(len(queries.text), -1)
         scores = localizer(queries, regions, bags)
-        best = (
-            _likeliest_hit(scores, regions) if isinstance(localizer, Guided) else scores.argmax(2)
-        )
+        is_guided = isinstance(localizer, Guided)
+        boxes = _consensus(scores, regions) if is_guided else regions.xyxy[bags, scores.argmax(2)]
         seen = text_logits(queries.text, regions, bags).masked_fill(~regions.is_real, -torch.inf)
-        return Located(regions.xyxy[bags, best].cpu(), seen.amax(2).sigmoid().cpu())
+        return Located(boxes.cpu(), seen.amax(2).sigmoid().cpu())
 
 
-def _likeliest_hit(scores: Float[Tensor, "mention frame region"], regions: Regions) -> Tensor:
-    """The box that overlaps the most probability: near-copies of one object vote together."""
-    overlaps = iou(regions.xyxy[:, :, None], regions.xyxy[:, None])
-    return torch.einsum(
-        "mfr,frs->mfs", scores.softmax(2), ((overlaps - 0.5) * 10).sigmoid()
-    ).argmax(2)
+def _consensus(scores: Float[Tensor, "mention frame region"], regions: Regions) -> Tensor:
+    """Near-copies of one object vote: take the box that overlaps the most probability, and
+    average it with those that it overlaps."""
+    belief, overlaps = scores.softmax(2), iou(regions.xyxy[:, :, None], regions.xyxy[:, None])
+    best = torch.einsum("mfr,frs->mfs", belief, ((overlaps - 0.5) * 10).sigmoid()).argmax(2)
+    frames = torch.arange(len(overlaps), device=best.device)
+    weights = F.normalize(belief * (overlaps[frames, best] > _SAME_OBJECT_IOU), p=1, dim=2)
+    return torch.einsum("mfr,frc->mfc", weights, regions.xyxy)

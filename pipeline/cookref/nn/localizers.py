@@ -19,8 +19,9 @@ PAPER_PROPOSALS = 20
 _PADDING = -1e4
 _HIDDEN = 128
 # Chosen on the YouCook2-BB boxes of training videos, and not learnt.
-_PHRASE, _FOOD, _CENTRE, _SIZE, _TYPICAL_LOG_AREA = 0.6, 0.3, 2.5, 0.06, -2.0
-_CORRECTION = 0.02
+_PHRASE, _FOOD, _CENTRE, _SIZE, _TYPICAL_LOG_AREA = 0.7, 0.45, 3.5, 0.04, -0.75
+# Left free, the correction learns a step's surroundings, which also tell bags apart.
+_LONGEST_CORRECTION = 0.1
 
 Scores = Float[Tensor, "mention bag region"]
 
@@ -52,8 +53,9 @@ class Guided(nn.Module):
 
     def forward(self, queries: Queries, regions: Regions, bags: Tensor) -> Scores:
         # Regions with no text side give a zero query, which the correction must replace whole.
-        reach = torch.where(queries.text.any(dim=1, keepdim=True), _CORRECTION, 1.0)
-        text = F.normalize(queries.text + reach * self.correction(queries.span).float(), eps=0.5)
+        reach = torch.where(queries.text.any(dim=1, keepdim=True), _LONGEST_CORRECTION, 1.0)
+        correction = F.normalize(self.correction(queries.span).float(), eps=1.0)
+        text = F.normalize(queries.text + reach * correction, eps=0.5)
         mixed = (_PHRASE * text + _FOOD * queries.food) / (_PHRASE + _FOOD)
         log_area = (area(regions.xyxy) + 1e-4).log()
         prior = (
