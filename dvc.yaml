@@ -73,6 +73,9 @@ stages:
       - pipeline/cookref/corpus/splits.py
       - pipeline/cookref/corpus/store.py
       - pipeline/cookref/corpus/youcook2.py
+      - pipeline/cookref/text/__init__.py
+      - pipeline/cookref/text/limits.py
+      - pipeline/cookref/text/words.py
       - pipeline/cookref/video/__init__.py
       - stages/__init__.py
       - stages/_stage.py

@@ -13,6 +13,7 @@ from cookref.corpus.params import DataParams
 from cookref.corpus.sources import MMAR
 from cookref.corpus.store import write_corpus
 from cookref.corpus.youcook2 import read_youcook2
+from cookref.text.limits import check_limits
 from stages._stage import CORPUS, read_params, run, user_path
 
 
@@ -20,6 +21,8 @@ def main() -> None:
     data = read_params(DataParams)
     sources = [MMAR.fetch() if name == "mmar" else user_path(name) for name in data.corpora]
     corpus = load_corpus(sources)
+    for recipe in corpus.recipes:
+        check_limits(recipe, f"{recipe.id}.{recipe.language}.vtt")
     if data.drop_pronouns:
         corpus = replace(corpus, recipes=tuple(map(drop_object_pronouns, corpus.recipes)))
     write_corpus(corpus, CORPUS / "recipes")

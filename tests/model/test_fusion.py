@@ -16,7 +16,6 @@ from cookref.nn.batch import Example
 from cookref.nn.config import ModelConfig, VisionConfig
 from cookref.nn.model import JointModel
 from cookref.nn.params import ModelParams
-from cookref.scoring.links import count_links
 from cookref.text.checkpoint import Checkpoint
 from cookref.text.document import DocumentReader
 from cookref.text.encoder import FrozenEncoder
@@ -65,7 +64,10 @@ def picture_vectors(fusion, jpegs, folder):
         }
         torch.manual_seed(0)
         config = GitConfig(
-            small | {"image_size": 64}, vocab_size=200, num_image_with_embedding=2, **small
+            vision_config=small | {"image_size": 64},
+            vocab_size=200,
+            num_image_with_embedding=2,
+            **small,
         )
         GitModel(config).save_pretrained(model := str(folder))
     segments = [Segment(second, second + 1) for second in range(len(jpegs))]
@@ -88,11 +90,10 @@ def examples(count, vectors, rng, shuffled=False):
         )
 
 
-def f1_with_own_and_shuffled_frames(fusion, vectors):
+def accuracy_with_own_and_shuffled_frames(fusion, vectors):
     rng = random.Random(0)
-    # The threshold is low enough for a model that can only guess among three to do so.
     shape = params(
-        ModelParams, fusion=fusion, mentions="gold", members=1, rounds=1, link_threshold=0.25
+        ModelParams, fusion=fusion, mentions="gold", members=1, rounds=1, link_threshold=0
     )
     vision = VisionConfig.model_construct(
         picture_width=vectors.shape[1], region_width=0, regions=params(RegionParams)
@@ -108,24 +109,25 @@ def f1_with_own_and_shuffled_frames(fusion, vectors):
     for shuffled in (False, True):
         held_out = list(examples(300, vectors, rng, shuffled))
         linked = link_recipes(model, held_out, True)
-        scores.append(
-            count_links((e.recipe, own.recipe) for e, own in zip(held_out, linked, strict=True)).f1
-        )
+        gold = (example.recipe.steps[3].mentions[0].antecedents[0] for example in held_out)
+        said = (own.recipe.steps[3].mentions[0].antecedents for own in linked)
+        best = (max(own, key=lambda link: link.score) for own in said)
+        scores.append(sum(a.mention == b.mention for a, b in zip(gold, best, strict=True)) / 3)
     return scores
 
 
 @pytest.fixture(scope="module")
 def text_only():
-    return f1_with_own_and_shuffled_frames("none", torch.zeros(2 * len(FOODS), 1))[0]
+    return accuracy_with_own_and_shuffled_frames("none", torch.zeros(2 * len(FOODS), 1))[0]
 
 
 @pytest.mark.parametrize("fusion", ["frame_cos", "frame_span", "video_xclip", "video_git"])
 def test_a_fusion_beats_text_alone_until_the_frames_are_shuffled(
     fusion, jpegs, text_only, tmp_path
 ):
-    own, shuffled = f1_with_own_and_shuffled_frames(
+    own, shuffled = accuracy_with_own_and_shuffled_frames(
         fusion, picture_vectors(fusion, jpegs, tmp_path)
     )
-    print(f"generated recipes: none {text_only}, {fusion} {own}, shuffled {shuffled}")
+    print(f"generated recipes: none {text_only:.1f}, {fusion} {own:.1f}, shuffled {shuffled:.1f}")
     assert own > text_only + 25
-    assert shuffled < text_only + 10
+    assert shuffled == pytest.approx(text_only, abs=10)

@@ -17,7 +17,7 @@ def metrics(project):
 def test_the_first_run_gives_scores_plots_and_plain_parquet(first_run):
     own = metrics(first_run)
     assert own["data"] == {"corpus": "sample", "split": "dev", "video_coverage": 100}
-    assert set(own["anaphora"]) == {"en", "de", "tr"} and own["localization"]["boxes"] == 9
+    assert set(own["anaphora"]) == {"en", "de", "tr"} and own["localization"]["boxes"] == 8
     assert own["localization"]["accuracy"] > 0
     assert len(pd.read_parquet(first_run.root / "features" / "frame_features").vector[0]) == 512
     plots = json.loads(first_run.dvc("plots", "show", "--json"))["data"]
@@ -36,7 +36,7 @@ def test_a_fusion_reruns_training_and_what_follows_and_going_back_retrains_nothi
     assert 2 < len(project.dvc("metrics", "diff").splitlines()) < 24
     with pytest.raises(cookref.CookrefError, match="Give the video"):
         cookref.load(project.root / "models" / "model").resolve(["Stir."])
-    assert ran(project.dvc("exp", "run", "-S", "model.fusion=none")) == ["videos", "evaluate"]
+    assert ran(project.dvc("exp", "run", "-S", "model.fusion=none")) == ["videos"]
 
 
 def test_a_misspelt_value_fails_first_and_lists_the_valid_ones(project):

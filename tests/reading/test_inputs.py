@@ -8,8 +8,10 @@ from hypothesis import strategies as st
 
 import cookref
 from cookref import CookrefError, Segment
+from cookref.export.vtt import to_vtt
 from cookref.reading.inputs import parse_recipes
 from cookref.text.sentences import split_sentences
+from tests.support import SOUP
 
 STEPS = ["Peel an onion.", "Chop it.", "Fry in butter."]
 LINES = "\n".join(STEPS)
@@ -151,13 +153,23 @@ def test_a_bad_cue_time_names_its_line(read):
     ],
 )
 def test_json_ld_alone_and_in_a_page(read, instructions):
-    node = {"@type": "Recipe", "name": "Soup &amp; bread", "recipeInstructions": instructions}
+    node = {
+        "@type": "Recipe",
+        "name": "Soup &amp; bread",
+        "inLanguage": "en-GB\ud800",
+        "recipeInstructions": instructions,
+    }
     text = json.dumps({"@graph": [{"@type": "WebSite"}, node]})
     for recipe in (
         read(text, "a.json"),
         read(f'<html><script type="application/ld+json">{text}</script>', "a.html"),
     ):
-        assert (recipe.title, texts(recipe)) == ("Soup & bread", STEPS)
+        assert (recipe.title, recipe.language, texts(recipe)) == ("Soup & bread", "en", STEPS)
+
+
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_a_corpus_file_with_any_line_ends(read, line_end):
+    assert texts(read(to_vtt(SOUP).replace("\n", line_end), "soup.en.vtt")) == STEPS
 
 
 def test_youcook2s_annotations(read):

@@ -103,10 +103,10 @@ def score(
 
 @app.command()
 def prune() -> None:
-    """Delete this project's cached shards that nothing links to."""
+    """Delete this project's cached shards that nothing uses."""
     from cookref.core.shards import prune_shards
 
-    count, size = prune_shards()
+    count, size = prune_shards(Path("features"))
     print(f"Deleted {count} unused shards, {size / 1e6:.1f} MB.")
 
 

@@ -1,10 +1,11 @@
 """Running independent jobs in this process or on a Ray cluster, through one function."""
 
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -80,6 +81,8 @@ def _ray(params: RunParams, uses_model: bool) -> Iterator[tuple[_Submit, int]]:
         gpus = int(uses_model and "GPU" in resources)
         call = ray.remote(num_cpus=1, num_gpus=gpus, max_retries=3)(lambda job: job())
         slots = params.workers or int(resources["GPU" if gpus else "CPU"])
-        yield (lambda job: call.remote(job).future()), 2 * slots
+        # Ray reports on standard output, where the results may be going.
+        with redirect_stdout(sys.stderr):
+            yield (lambda job: call.remote(job).future()), 2 * slots
     finally:
         ray.shutdown()

@@ -1,5 +1,6 @@
 """Reading users' text, and writing files so that a crash leaves the old one whole."""
 
+import io
 import json
 import os
 import uuid
@@ -11,10 +12,10 @@ from cookref.core.errors import CookrefError
 
 
 def decode(data: bytes, name: str) -> str:
-    """UTF-8, with or without a byte-order mark. Other encodings are refused, never guessed."""
+    """UTF-8, with any line ends and byte-order mark. Other encodings are refused, never guessed."""
     try:
         # A zero byte is valid UTF-8, but in text it means UTF-16 with no byte-order mark.
-        return data.replace(b"\0", b"\xff").decode("utf-8-sig")
+        return io.TextIOWrapper(io.BytesIO(data.replace(b"\0", b"\xff")), "utf-8-sig").read()
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise CookrefError(

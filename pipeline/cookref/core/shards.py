@@ -77,9 +77,12 @@ def code_version() -> str:
     return digest([file_digest(module.__file__) for module in modules if module.__file__])
 
 
-def prune_shards() -> tuple[int, int]:
-    """Delete the shards that no output or DVC cache links to; return their number and bytes."""
-    unused = [path for path in work_folder().glob("shards/*/*") if path.stat().st_nlink == 1]
+def prune_shards(features: Path) -> tuple[int, int]:
+    """Delete the shards that no output or DVC cache holds; return their number and bytes."""
+    # An output may be a copy, or a link to DVC's own copy of the same bytes.
+    in_use = {file_digest(path) for path in features.glob("*/*.parquet")}
+    shards = work_folder().glob("shards/*/*")
+    unused = [path for path in shards if path.stat().st_nlink == 1 and path.stem not in in_use]
     size = sum(path.stat().st_size for path in unused)
     for path in unused:
         path.unlink()

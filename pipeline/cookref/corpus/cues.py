@@ -43,7 +43,7 @@ class Cue:
 
 def read_cues(text: str, audit: Audit) -> list[Cue]:
     cues: list[Cue] = []
-    for number, raw in enumerate(re.split(r"\r\n|\r|\n", text), start=1):
+    for number, raw in enumerate(text.split("\n"), start=1):
         line = raw.strip()
         labelled, arguments = _FIELD.match(line), _ARGUMENTS.match(line)
         if "-->" in line and not labelled and not arguments:

@@ -9,7 +9,7 @@ from pathlib import Path, PurePath
 
 from cookref.core.errors import CookrefError
 from cookref.core.files import decode
-from cookref.core.progress import notify
+from cookref.core.progress import notify, printable
 from cookref.core.recipe import Recipe
 from cookref.corpus.annotations import read_annotated
 from cookref.corpus.audit import Audit
@@ -27,7 +27,8 @@ _SUFFIXES = {".txt", ".md", ".vtt", ".srt", ".json", ".jsonld", ".html", ".htm"}
 def read_recipes(source: Path, keep_mentions: bool = False) -> list[Recipe]:
     """Read a file, a folder, a corpus's zip, or standard input for `-`."""
     recipes = []
-    for path, data in _files(source):
+    for name, data in _files(source):
+        path = PurePath(printable(str(name)))  # It becomes the id, which every export writes.
         if len(data) > MAX_FILE_BYTES:
             raise CookrefError(
                 f"{path}: it is over the limit of {MAX_FILE_BYTES:,} bytes. Split it."

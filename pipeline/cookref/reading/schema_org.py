@@ -29,12 +29,13 @@ def read_schema_org(content: Any, name: str) -> list[Recipe]:
         else:
             texts = (" ".join(_unmarked(text).split()) for text in _texts(instructions))
             steps = tuple(Step(text) for text in texts if text)
-        title, tag = node.get("name"), node.get("inLanguage")
+        title = node.get("name")
+        language = re.match(r"[a-z]{2,3}\b", str(node.get("inLanguage")).replace("_", "-").lower())
         recipes.append(
             Recipe(
                 name if len(nodes) == 1 else f"{name}-{number}",
                 steps,
-                re.split(r"[-_]", tag)[0].lower() if isinstance(tag, str) else None,
+                language[0] if language else None,
                 _unmarked(title) if isinstance(title, str) else None,
             )
         )

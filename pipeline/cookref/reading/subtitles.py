@@ -56,7 +56,7 @@ def read_subtitles(text: str, name: str) -> tuple[Step, ...]:
 def _cues(text: str, name: str) -> list[_Cue]:
     cues: list[_Cue] = []
     is_open = False
-    lines = re.split(r"\r\n|\r|\n", text)
+    lines = text.split("\n")
     for number, (line, following) in enumerate(pairwise([*lines, ""]), start=1):
         if "-->" in line and (not is_open or re.match(r"\s*\d+:\d", line)):
             cues.append(_timed(line, f"{name}:{number}"))

@@ -11,7 +11,7 @@ import regex
 _WORD = regex.compile(
     r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]\p{M}*"
     r"|\w+(?:(?:[-'\u2019]|(?<=\d)[.,/](?=\d))\w+)*"
-    r"|[^\s\p{Cf}\p{Cc}]"
+    r"|[^\s\p{Cf}\p{Cc}\p{Cs}]"
 )
 _DOTLESS_I_ALPHABET = regex.compile("[\u0130\u0131şŞğĞ]")
 _TO_DOTLESS = str.maketrans("I\u0130", "\u0131i")
