@@ -1,4 +1,5 @@
 # `make deps` rewrites the library modules in each stage's deps from its imports.
+# A dep must be a whole out: in a fresh clone, DVC cannot look inside one that is not cached.
 stages:
   videos:
     cmd: python -m stages.videos
@@ -35,7 +36,15 @@ stages:
       - stages/__init__.py
       - stages/_stage.py
       - stages/videos.py
-    outs: [data/inputs]
+    outs:
+      - data/inputs/videos.json
+      - data/inputs/corpus.txt
+      - data/inputs/frames.txt
+      - data/inputs/text_map.txt
+      - data/inputs/regions.txt
+      - data/inputs/segment_features.txt
+      - data/inputs/train.txt
+      - data/inputs/evaluate.txt
   corpus:
     cmd: python -m stages.corpus
     deps:
@@ -81,7 +90,11 @@ stages:
       - stages/_stage.py
       - stages/corpus.py
     params: [data.corpus, data.drop_pronouns]
-    outs: [data/corpus]
+    outs:
+      - data/corpus/recipes
+      - data/corpus/boxes.parquet
+      - data/corpus/audit.txt
+      - data/corpus/summary.json
   frames:
     cmd: python -m stages.frames
     deps:
@@ -573,7 +586,8 @@ stages:
     cmd: python -m stages.evaluate
     deps:
       - data/inputs/evaluate.txt
-      - data/corpus
+      - data/corpus/recipes
+      - data/corpus/summary.json
       - data/predictions
       - features/frames
       - features/scored_boxes.parquet
