@@ -123,3 +123,15 @@ def test_training_goes_on_from_the_shipped_model_in_a_new_language(project):
     config.unlink()
     config.write_text(json.dumps(seen | {"trained_on": ["a"]}))
     assert "trained on 1 of the videos" in project.stage("evaluate", fails=True)
+
+
+def test_every_dep_is_a_whole_out():
+    """Otherwise experiments fail in a fresh clone, whose committed lock names uncached folders."""
+    stages = yaml.safe_load((ROOT / "dvc.yaml").read_text())["stages"].values()
+    deps = {
+        dep
+        for stage in stages
+        for dep in stage["deps"]
+        if not dep.startswith(("stages/", "pipeline/"))
+    }
+    assert deps <= {out for stage in stages for out in stage["outs"]}
