@@ -13,7 +13,9 @@ T = TypeVar("T")
 def progress(items: Iterable[T], description: str, total: int | None = None) -> Iterable[T]:
     """Show a bar once the work has taken a second; in a log file, redraw it rarely."""
     interval = 0.2 if sys.stderr.isatty() else 15
-    return tqdm(items, description, total, delay=1, mininterval=interval, maxinterval=60)
+    return tqdm(
+        items, description, total, disable=total == 1, delay=1, mininterval=interval, maxinterval=60
+    )
 
 
 def notify(message: str) -> None:
