@@ -52,7 +52,10 @@ class JointModel(nn.Module):
     def encode(self, batch: Batch) -> list[Words]:
         """The words as each member sees them."""
         pieces = self.layers(batch.pieces, batch.windows)
-        raw = word_vectors(pieces, batch, centred=self.config.model.span == "projected")
+        training_mean = self.language_means.sum(0) / max(len(self.language_means), 1)
+        raw = word_vectors(
+            pieces, batch, training_mean if self.config.model.span == "boundary" else None
+        )
         return [member.spans.words(raw) for member in self.members]
 
     def detect(self, words: list[Words], batch: Batch) -> Detection:

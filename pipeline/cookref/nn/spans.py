@@ -24,15 +24,16 @@ class Words(NamedTuple):
     as_inner: Float[Tensor, "word dim"]
 
 
-def word_vectors(pieces: Float[Tensor, "piece dim"], batch: Batch, centred: bool) -> Tensor:
-    """A word is the mean of its pieces; its recipe's mean mostly marks the language."""
+def word_vectors(pieces: Float[Tensor, "piece dim"], batch: Batch, centre: Tensor | None) -> Tensor:
+    """A word is the mean of its pieces, less a centre that would drown all else.
+
+    With none given, that is its own recipe's mean, which also takes away most of the language.
+    """
     raw = group_mean(pieces.float(), batch.piece_word, batch.word_count + 1)[:-1]
-    if not centred:
-        return raw
-    recipe = batch.step_recipe[batch.word_step]
-    return F.layer_norm(
-        raw - pick(group_mean(raw, recipe, len(batch.examples)), recipe), raw.shape[1:]
-    )
+    if centre is None:
+        recipe = batch.step_recipe[batch.word_step]
+        centre = pick(group_mean(raw, recipe, len(batch.examples)), recipe)
+    return F.layer_norm(raw - centre, raw.shape[1:])
 
 
 class SpanEncoder(nn.Module):
