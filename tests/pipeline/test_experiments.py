@@ -102,6 +102,18 @@ def test_the_papers_systems_run(project):
     ] == ["en"]
 
 
+def test_mmar_with_a_video_encoder_trains_and_then_resolves_a_video(project):
+    extra = ["model.fusion=video_xclip", "train.epochs=2", "text_features.frozen_layers=8"]
+    preset = (ROOT / "presets" / "mmar").read_text().split()
+    output = project.dvc("exp", "run", *preset, *(f"-S{setting}" for setting in extra))
+    assert ran(output) == ["videos", "segment_features", "train", "predict", "evaluate"]
+    model = cookref.load(project.root / "models" / "model")
+    result = model.resolve(
+        ["Peel an onion.", "Chop it."], project.root / "sample" / "videos" / "tomato-sauce.mp4"
+    )
+    assert all(step.segment.estimated for step in result.steps)
+
+
 def test_training_goes_on_from_the_shipped_model_in_a_new_language(project):
     (project.root / "own").mkdir()
     for name in "abc":
