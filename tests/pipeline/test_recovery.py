@@ -36,9 +36,8 @@ def test_only_a_new_video_is_decoded_and_a_removed_one_leaves_nothing(project):
         "features/frame_features"
     )
     assert (project.root / "features" / "frames" / "baked-apple.parquet").stat().st_nlink >= 3
-    run("cookref", "prune", cwd=project.root)
+    assert "Deleted 2 unused shards" in run("cookref", "prune", cwd=project.root)
     assert "0 to compute" in project.stage("frames")
-    assert len(list(project.root.glob(".cache/shards/*/*"))) == 12
 
 
 def test_a_broken_video_is_reported_and_the_rest_go_on(project):

@@ -41,8 +41,8 @@ def _follow(
     things = [thing for source in sources for thing in described.get(source.id, ())]
     step = flow.recipe.steps[flow.source_step(link)]
     verb = step.text[slice(*step.verb)].lower() if step.verb else ""
-    is_changed = link.relation != "coreference" and len(things) == 1 and sources[0].ingredients
-    if is_changed and verb and not is_in("moving_verbs", verb, flow.recipe.language):
+    is_one_food = len(things) == 1 and sources[0].ingredients
+    if is_one_food and verb and not is_in("moving_verbs", verb, flow.recipe.language):
         return [(things[0][0], verb)]
     return things
 
