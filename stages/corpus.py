@@ -36,7 +36,8 @@ def main() -> None:
     ]
     name = " + ".join(names) + ", object pronouns dropped by rule" * data.drop_pronouns
     write_json(CORPUS / "summary.json", {"name": name, "counts": corpus.counts(), "boxes": joins})
-    write_text(CORPUS / "audit.txt", "".join(f"{finding}\n" for finding in corpus.findings))
+    lines = [*corpus.findings, f"{len(corpus.findings)} lines were repaired or dropped."]
+    write_text(CORPUS / "audit.txt", "".join(f"{line}\n" for line in lines))
     if corpus.findings:
         notify(f"{CORPUS}/audit.txt gives each file and line:\n{summary(corpus.findings)}")
     for outcome, count in joins.items():

@@ -77,6 +77,12 @@ def test_the_object_goes_first_where_the_verb_is_last():
     assert exported(Recipe("r", steps, "tr"), "text").splitlines()[1] == "[Soğanı] Tavada kızartın."
 
 
+def test_a_turkish_verb_alone_follows_its_object():
+    zero = Mention("b", "zero", 0, 8, (Antecedent("a"),))
+    steps = Step("Soğanı soyun.", (Mention("a", "nominal", 0, 6),)), Step("Doğrayın.", (zero,))
+    assert exported(Recipe("r", steps, "tr"), "text").splitlines()[1] == "[Soğanı] Doğrayın."
+
+
 def read_by_udapi(text):
     document = udapi.Document()
     Conllu(filehandle=io.StringIO(text)).apply_on_document(document)

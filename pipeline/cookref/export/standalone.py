@@ -28,7 +28,9 @@ def to_standalone(recipe: Recipe) -> str:
             else:
                 described[mention.id] = things
             if things:
-                edits.append(_edit(step, mention, _worded(things, recipe.language)))
+                edits.append(
+                    _edit(step, mention, _worded(things, recipe.language), recipe.language)
+                )
         lines.append(printable(_apply(step.text, edits)) + "\n")
     return "".join(lines)
 
@@ -67,12 +69,12 @@ def _participle(verb: str) -> str:
     return re.sub(r"(?<=[^aeiou])y$", "i", verb).removesuffix("e") + "ed"
 
 
-def _edit(step: Step, mention: Mention, words: str) -> tuple[int, int, str]:
+def _edit(step: Step, mention: Mention, words: str, language: str | None) -> tuple[int, int, str]:
     if mention.kind == "pronoun":
         return mention.start, mention.end, f"[{words}]"
     before = re.split(r"[.!?] ", step.text[: mention.start])[-1]
     verb_is_last = not re.match(r"[^.!?]*\w", step.text[mention.end :])
-    if mention.kind == "zero" and verb_is_last and before:
+    if mention.kind == "zero" and verb_is_last and (before or entry("object_first", language)):
         start = mention.start - len(before)
         return start, start, f"[{words}] "
     return mention.end, mention.end, f" [{words}]"
