@@ -1,10 +1,15 @@
 """Where tensors live and how precise they are, chosen from the hardware."""
 
 import os
+from collections.abc import Callable
+from functools import cache
+from typing import TypeVar
 
 import torch
 
 from cookref.core.errors import CookrefError
+
+T = TypeVar("T")
 
 
 def device() -> torch.device:
@@ -23,3 +28,9 @@ def fast_dtype() -> torch.dtype:
     else:
         native = torch.cpu._is_avx512_bf16_supported()
     return torch.bfloat16 if native else torch.float32
+
+
+def loaded_once(build: Callable[..., T]) -> Callable[..., T]:
+    """Keep each model that is built, for the precision that it was built in."""
+    kept = cache(lambda dtype, *arguments: build(*arguments))
+    return lambda *arguments: kept(fast_dtype(), *arguments)

@@ -8,7 +8,7 @@ import torch.nn.functional as F
 from jaxtyping import Float
 from torch import Tensor
 
-from cookref.core.device import device, fast_dtype
+from cookref.core.device import device, fast_dtype, loaded_once
 from cookref.core.errors import CookrefError
 from cookref.core.hub import model_folder
 from cookref.core.pictures import Picture
@@ -95,4 +95,4 @@ class Clip:
         return F.normalize(aligned.float(), dim=-1).mT.reshape(1, -1, rows, columns).cpu()
 
 
-load_clip = cache(Clip)
+load_clip = loaded_once(Clip)

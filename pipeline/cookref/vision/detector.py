@@ -1,14 +1,14 @@
 """OWL-ViT: boxes and text-aligned vectors from one pass over a frame."""
 
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cached_property
 
 import torch
 import torch.nn.functional as F
 from jaxtyping import Float
 from torch import Tensor
 
-from cookref.core.device import device
+from cookref.core.device import device, loaded_once
 from cookref.core.geometry import off_centre
 from cookref.core.hub import model_folder
 from cookref.core.pictures import Picture
@@ -84,4 +84,4 @@ class Detector:
         return self.encode_texts(KITCHEN).to(device())
 
 
-load_detector = cache(Detector)
+load_detector = loaded_once(Detector)

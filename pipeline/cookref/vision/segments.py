@@ -1,13 +1,13 @@
 """One vector per step from a video encoder: X-CLIP or GIT, mean-pooled."""
 
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from cookref.core.device import loaded_once
 from cookref.core.pictures import from_jpeg
 from cookref.core.recipe import Segment
 from cookref.video.store import read_jpegs, sampled_times
@@ -56,7 +56,7 @@ class SegmentEncoder:
         return model.mit(frames[None]).pooler_output[0]
 
 
-load_segment_encoder = cache(SegmentEncoder)
+load_segment_encoder = loaded_once(SegmentEncoder)
 
 
 def write_segment_features(
