@@ -20,7 +20,7 @@ $(READY): pyproject.toml constraints.txt
 
 repro: $(READY) | .git
 	$(BIN)/dvc repro
-	$(BIN)/dvc metrics show
+	@echo "The scores are in reports/metrics.json, and the report in reports/report.html."
 
 test: $(READY)
 	$(BIN)/pytest
