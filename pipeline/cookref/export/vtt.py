@@ -19,12 +19,12 @@ def to_vtt(recipe: Recipe) -> str:
             m.id: "NULL" if m.kind == "zero" else text[m.start : m.end] for m in step.mentions
         }
         verb = next(((m.start, m.end) for m in step.mentions if m.kind == "zero"), step.verb)
-        predicate = text[slice(*verb)] if verb else ""
+        predicate = _untagged(text[slice(*verb)]) if verb else ""
         lines = [
             " --> ".join(map(format_time, times)),
             f"ANNOT: {text}",
             f"STEP_ID: {number}",
-            f"PRED: {_untagged(predicate)}",
+            f"PRED: {predicate}",
             "[OBJECTS]: "
             + ", ".join(f"{_untagged(phrases[m.id])} ({_tag(m, ids)})" for m in step.mentions),
         ]
