@@ -18,7 +18,10 @@ def test_the_first_run_gives_scores_plots_and_plain_parquet(first_run):
     own = metrics(first_run)
     assert own["data"] == {"corpus": "sample", "split": "dev", "video_coverage": 100}
     assert set(own["anaphora"]) == {"en", "de", "tr"} and own["localization"]["boxes"] == 8
-    assert own["localization"]["accuracy"] > 0
+    assert own["anaphora"]["en"]["mention_f1"] > 60
+    details = json.loads((first_run.root / "reports" / "details.json").read_text())
+    methods = details["localization"]["dev"]["methods"]
+    assert len(methods) == 12 and methods["model"]["accuracy"] == own["localization"]["accuracy"]
     assert len(pd.read_parquet(first_run.root / "features" / "frame_features").vector[0]) == 512
     plots = json.loads(first_run.dvc("plots", "show", "--json"))["data"]
     assert {"Learning curve, dev F1", "Precision against recall", "F1 by distance in steps"} <= set(
