@@ -43,6 +43,10 @@ def test_other_languages(resolver, text, language):
     assert (result.language, links(result)[0][0]) == (language, 1)
 
 
+def test_terse_english_is_not_taken_for_german(resolver):
+    assert resolver.resolve(["Fry bacon.", "Drain.", "Serve."]).language == "en"
+
+
 def test_a_mixture_holds_its_ingredients_and_no_tools(resolver):
     result = resolver.resolve(["Put flour in a bowl.", "Add eggs and milk.", "Whisk the mixture."])
     assert result.steps[2].mentions[0].ingredients == ("flour", "eggs", "milk")

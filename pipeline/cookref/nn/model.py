@@ -94,9 +94,15 @@ class JointModel(nn.Module):
         )
 
     def language_of(self, pieces: Float[Tensor, "piece dim"]) -> str:
-        """The training language whose recipes' mean vector is nearest."""
-        offsets = self.language_means - pieces.float().mean(0).to(self.language_means.device)
-        return self.config.languages[int(offsets.norm(dim=1).argmin())]
+        """The training language whose recipes' mean vector is nearest.
+
+        Terse English has no articles and drifts toward the others, so they must win clearly.
+        """
+        means, languages = self.language_means, self.config.languages
+        distances = (means - pieces.float().mean(0).to(means.device)).square().sum(1)
+        if "en" in languages:
+            distances += (means - means[languages.index("en")]).square().sum(1) / 5
+        return languages[int(distances.argmin())]
 
 
 def _mean(tensors: Iterable[Tensor]) -> Tensor:
