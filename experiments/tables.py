@@ -80,8 +80,8 @@ def main(
 ) -> None:
     print(f"Ours, with the paper's figure in brackets. Seeds: {seeds}. Settings:", *overrides or [])
     print(f"In place of SpanBERT: {spanbert}\n" if spanbert else "")
-    print("| Table | System | Trained on | Mentions | Fusion | Measure | tr | de (dev) | en |")
-    print("|---" * 9 + "|")
+    print("| Table | System | Trained on | Mentions | Fusion | Measure | Our data | tr | de | en |")
+    print("|---" * 10 + "|")
     with Path(__file__).with_name("published.csv").open() as file:
         for row in csv.DictReader(file):
             if table in row["table"] and rows in ("all", "video" if needs_video(row) else "text"):
@@ -94,6 +94,7 @@ def main(
                     row[name]
                     for name in ("table", "preset", "trained_on", "mentions", "fusion", "measure")
                 ]
+                names.append("{corpus}, {split}".format(**runs[0]["data"]))
                 print("| " + " | ".join(names + cells(row, runs)) + " |", flush=True)
 
 
