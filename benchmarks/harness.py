@@ -2,11 +2,12 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path
 from statistics import median
 from typing import Any
+from unittest.mock import patch
 
 import yaml
 
@@ -21,14 +22,9 @@ def defaults(record: type[Params], **changes: Any) -> Any:
     return record(**yaml.safe_load((ROOT / "params.yaml").read_text())[record.section] | changes)
 
 
-@contextmanager
-def precision(name: str | None) -> Iterator[None]:
-    """None leaves the choice to the hardware."""
-    os.environ["COOKREF_PRECISION"] = name or ""
-    try:
-        yield
-    finally:
-        del os.environ["COOKREF_PRECISION"]
+def precision(name: str | None) -> AbstractContextManager[object]:
+    """None leaves the choice as it is."""
+    return patch.dict(os.environ, {"COOKREF_PRECISION": name} if name else {})
 
 
 def race(

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
+from io import BytesIO
 from typing import Any
 
 import torch
@@ -13,7 +14,6 @@ from benchmarks.frames import usual_clip
 from benchmarks.harness import DATA, Row, defaults, ours_in_both_precisions, race, row
 from cookref.core.device import device
 from cookref.core.geometry import iou
-from cookref.core.pictures import from_jpeg
 from cookref.vision.detector import KITCHEN
 from cookref.vision.params import FrameFeatureParams, RegionParams
 from cookref.vision.proposals import Proposer
@@ -25,9 +25,7 @@ def proposals() -> Iterator[Row]:
     lines = map(json.loads, (DATA / "youcook2-frames" / "manifest.jsonl").read_text().splitlines())
     boxed = [line for line in lines if line["boxes"] and line["mmar_split"] == "train"]
     frames = boxed[::10][: _ROUNDS * _FRAMES_PER_ROUND]
-    pictures = [
-        from_jpeg((DATA / "youcook2-frames" / frame["file"]).read_bytes()) for frame in frames
-    ]
+    jpegs = [(DATA / "youcook2-frames" / frame["file"]).read_bytes() for frame in frames]
     proposer = Proposer(defaults(RegionParams), defaults(FrameFeatureParams))
     name, _, revision = proposer.params.detector.partition("@")
     processor = OwlViTProcessor.from_pretrained(name, revision=revision)
@@ -37,7 +35,8 @@ def proposals() -> Iterator[Row]:
     @torch.no_grad()
     def usual(number: int) -> list[Any]:
         found = []
-        for picture in map(Image.fromarray, pictures[number::_ROUNDS]):
+        for jpeg in jpegs[number::_ROUNDS]:
+            picture = Image.open(BytesIO(jpeg))
             output = detector(
                 **processor(text=[list(KITCHEN)], images=picture, return_tensors="pt").to(device())
             )
@@ -57,8 +56,8 @@ def proposals() -> Iterator[Row]:
         return found
 
     def prepare() -> Callable[[int], Any]:
-        proposer.propose(pictures[:1])
-        return lambda number: proposer.propose(pictures[number::_ROUNDS])
+        list(proposer.propose(jpegs[:1]))
+        return lambda number: list(proposer.propose(jpegs[number::_ROUNDS]))
 
     seconds, outputs = race(
         ours_in_both_precisions(prepare) | {"detector and 20 crops": usual}, _ROUNDS

@@ -8,7 +8,8 @@ from playwright.sync_api import sync_playwright
 from cookref import Box, Mention, Recipe, Step
 from cookref.core.flow import with_ingredients
 from cookref.core.pictures import to_jpeg
-from cookref.export.page import Note, Sheet, Still, to_html
+from cookref.core.still import Still
+from cookref.export.page import Note, Sheet, to_html
 from tests.support import SOUP
 
 

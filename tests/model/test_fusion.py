@@ -23,7 +23,7 @@ from cookref.text.params import TextFeatureParams
 from cookref.training.params import TrainParams
 from cookref.training.trainer import Trainer
 from cookref.video import read_frames
-from cookref.vision.frame_features import encode_jpegs
+from cookref.vision.clip import load_clip
 from cookref.vision.params import FrameFeatureParams, RegionParams, SegmentFeatureParams
 from cookref.vision.segments import SegmentEncoder
 from tests.support import SAMPLE, params
@@ -53,7 +53,7 @@ def jpegs():
 
 def picture_vectors(fusion, jpegs, folder):
     if not fusion.startswith("video_"):
-        return encode_jpegs(jpegs, params(FrameFeatureParams))
+        return load_clip(params(FrameFeatureParams)).encode_frames(jpegs)
     model = params(SegmentFeatureParams).video_xclip
     if fusion == "video_git":
         small = {

@@ -2,10 +2,10 @@
 
 import os
 import sys
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import contextmanager, redirect_stdout
+from operator import call
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -13,6 +13,7 @@ from pydantic import PositiveInt
 
 from cookref.core.errors import CookrefError
 from cookref.core.params import Params
+from cookref.core.threads import in_order, in_threads
 
 T = TypeVar("T")
 _Submit = Callable[[Callable[[], Any]], Future[Any]]
@@ -30,26 +31,12 @@ class RunParams(Params):
 
 def run_all(jobs: Iterable[Callable[[], T]], params: RunParams, uses_model: bool) -> Iterator[T]:
     """Each job's result, in order. Few are in flight, so memory stays flat."""
-    pool = _ray if params.executor == "ray" else _threads
-    with pool(params, uses_model) as (submit, workers):
-        in_flight: deque[Future[T]] = deque()
-        for job in jobs:
-            in_flight.append(submit(job))
-            if len(in_flight) > workers:
-                yield in_flight.popleft().result()
-        while in_flight:
-            yield in_flight.popleft().result()
-
-
-@contextmanager
-def _threads(params: RunParams, uses_model: bool) -> Iterator[tuple[_Submit, int]]:
-    # A model already uses every core.
-    workers = params.workers or (1 if uses_model else min(os.cpu_count() or 1, 16))
-    pool = ThreadPoolExecutor(workers)
-    try:
-        yield pool.submit, workers
-    finally:
-        pool.shutdown(cancel_futures=True)
+    if params.executor == "ray":
+        with _ray(params, uses_model) as (submit, slots):
+            yield from in_order(map(submit, jobs), 2 * slots)
+    else:
+        # A job already uses every core. A second decoder fills the gaps between videos.
+        yield from in_threads(call, jobs, params.workers or (1 if uses_model else 2))
 
 
 @contextmanager
@@ -79,10 +66,10 @@ def _ray(params: RunParams, uses_model: bool) -> Iterator[tuple[_Submit, int]]:
     try:
         resources = ray.cluster_resources()
         gpus = int(uses_model and "GPU" in resources)
-        call = ray.remote(num_cpus=1, num_gpus=gpus, max_retries=3)(lambda job: job())
+        task = ray.remote(num_cpus=1, num_gpus=gpus, max_retries=3)(lambda job: job())
         slots = params.workers or int(resources["GPU" if gpus else "CPU"])
         # Ray reports on standard output, where the results may be going.
         with redirect_stdout(sys.stderr):
-            yield (lambda job: call.remote(job).future()), 2 * slots
+            yield (lambda job: task.remote(job).future()), slots
     finally:
         ray.shutdown()

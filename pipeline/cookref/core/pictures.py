@@ -6,13 +6,18 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from cookref.core.still import Still
+
 Picture = NDArray[Any]
-_QUALITY = 95
+# CLIP notices JPEG's marks, above all those of halving the colour's resolution.
+_JPEG = (
+    *(cv2.IMWRITE_JPEG_QUALITY, 97),
+    *(cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444),
+)
 
 
 def to_jpeg(picture: Picture) -> bytes:
-    settings = [cv2.IMWRITE_JPEG_QUALITY, _QUALITY]
-    return cv2.imencode(".jpg", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR), settings)[1].tobytes()
+    return cv2.imencode(".jpg", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR), _JPEG)[1].tobytes()
 
 
 def from_jpeg(data: bytes) -> Picture:
@@ -23,8 +28,9 @@ def from_jpeg(data: bytes) -> Picture:
     return picture
 
 
-def at_most(picture: Picture, height: int) -> Picture:
-    if picture.shape[0] <= height:
-        return picture
-    width = max(1, round(picture.shape[1] * height / picture.shape[0]))
-    return cv2.resize(picture, (width, height), interpolation=cv2.INTER_AREA)
+def to_still(picture: Picture, max_height: int) -> Still:
+    height, width = picture.shape[:2]
+    if height > max_height:
+        size = max(1, round(width * max_height / height)), max_height
+        picture = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
+    return Still(to_jpeg(picture), width, height)

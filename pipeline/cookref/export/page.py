@@ -11,15 +11,8 @@ import jinja2
 
 from cookref.core.flow import Flow
 from cookref.core.recipe import Mention, Recipe, Step
+from cookref.core.still import Still
 from cookref.export.flow_graph import flow_graph
-
-
-class Still(NamedTuple):
-    """A frame to show. Boxes count pixels of the video, whose size the JPEG need not have."""
-
-    jpeg: bytes
-    width: int
-    height: int
 
 
 class Note(NamedTuple):

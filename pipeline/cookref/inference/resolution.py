@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from cookref.core.recipe import Recipe
+from cookref.core.still import Still
 from cookref.export.formats import render
-from cookref.export.page import Sheet, Still
+from cookref.export.page import Sheet
 from cookref.export.table import to_table
 
 if TYPE_CHECKING:

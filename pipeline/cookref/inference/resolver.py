@@ -9,7 +9,7 @@ from typing import Literal
 from cookref.core.errors import CookrefError
 from cookref.core.flow import with_ingredients
 from cookref.core.recipe import Recipe, Step
-from cookref.export.page import Still
+from cookref.core.still import Still
 from cookref.inference.linking import link_recipes
 from cookref.inference.resolution import Resolution
 from cookref.inference.sentences import Sentences

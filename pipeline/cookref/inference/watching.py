@@ -8,10 +8,9 @@ import torch
 from torch import Tensor
 
 from cookref.core.errors import CookrefError
-from cookref.core.pictures import at_most, from_jpeg, to_jpeg
 from cookref.core.progress import notify, progress
 from cookref.core.recipe import Recipe, Segment
-from cookref.export.page import Still
+from cookref.core.still import Still
 from cookref.inference.boxes import with_boxes
 from cookref.inference.grounding import Grounder
 from cookref.inference.linking import Linked, link_recipes
@@ -22,7 +21,6 @@ from cookref.video.sampling import sample_times
 from cookref.vision.alignment import align
 from cookref.vision.best_frames import choose_frames
 from cookref.vision.clip import load_clip
-from cookref.vision.frame_features import encode_jpegs
 from cookref.vision.proposals import Proposer
 from cookref.vision.segments import load_segment_encoder
 from cookref.vision.text_map import Encoded, TextMap, aligned, step_passages
@@ -63,19 +61,11 @@ class _Viewing:
                 f"{video}: its {self._footage.duration_seconds:g} s hold no frames for the "
                 f"steps of {recipe.id}. Check that this is the recipe's video."
             )
-        self.stills = {
-            time: Still(
-                to_jpeg(at_most(picture, vision.frames.max_height)),
-                picture.shape[1],
-                picture.shape[0],
-            )
-            for time, picture in zip(
-                times, progress(self._footage.frames(times), "Decoding", len(times)), strict=True
-            )
-        }
+        stills = self._footage.stills(times, vision.frames.max_height)
+        self.stills = dict(zip(times, progress(stills, "Decoding", len(times)), strict=True))
         self._times, self._jpegs = times, [still.jpeg for still in self.stills.values()]
-        self._frames = encode_jpegs(self._jpegs, vision.frame_features)
         clip = load_clip(vision.frame_features)
+        self._frames = clip.encode_frames(self._jpegs)
         steps = aligned(step_passages(text), recipe.language, text_map.steps, clip.encode_texts)
         self.recipe = recipe if segments else self._with_estimated_segments(recipe, steps)
         self._choices = choose_frames(self.recipe, steps, times, self._frames)
@@ -102,10 +92,8 @@ class _Viewing:
             return linked.recipe
         proposer = Proposer(self._vision.regions, self._vision.frame_features)
         times = sorted({time for choice in self._choices.values() for time in choice.times})
-        regions = {
-            t: proposer.propose([from_jpeg(self.stills[t].jpeg)])[0]
-            for t in progress(times, "Finding objects")
-        }
+        proposals = proposer.propose([self.stills[time].jpeg for time in times])
+        regions = dict(zip(times, progress(proposals, "Finding objects", len(times)), strict=True))
         grounder = Grounder(self._model, self._text_map, proposer.encode_phrases)
         queries = grounder.queries(linked, grounder.own_words(example, linked))
         sizes = {time: (still.width, still.height) for time, still in self.stills.items()}

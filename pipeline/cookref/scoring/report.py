@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from cookref.core.recipe import Recipe
-from cookref.export.page import Sheet, Still, to_html
+from cookref.core.still import Still
+from cookref.export.page import Sheet, to_html
 from cookref.scoring.links import Pair, percent
 from cookref.scoring.mistakes import mistakes
 from cookref.video.store import read_jpegs, read_sizes, sampled_times

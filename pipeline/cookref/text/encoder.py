@@ -13,6 +13,7 @@ from jaxtyping import Float
 from torch import Tensor, nn
 
 from cookref.core.device import device, fast_dtype
+from cookref.core.kernels import Projection, frozen_linear, self_attention
 from cookref.text.checkpoint import Checkpoint
 from cookref.text.document import Document
 
@@ -44,23 +45,27 @@ class _Linear(_Pretrained):
 
     def __init__(self, checkpoint: Checkpoint, rank: int, *names: str) -> None:
         super().__init__(checkpoint, *names)
-        self.is_tuned = rank > 0
-        if self.is_tuned:
+        self._frozen: Projection | None = None
+        if rank:
             outputs, inputs = self.weight.shape
             self.down = nn.Parameter(torch.randn(rank, inputs) / inputs**0.5)
             self.up = nn.Parameter(torch.zeros(rank, outputs))
+        else:
+            self._freeze(self.weight)
 
     def forward(self, x: Tensor) -> Tensor:
+        if self._frozen:
+            return self._frozen(x)
         y = F.linear(x, self.weight, self.bias)
-        if self.is_tuned:
-            y.addmm_(F.linear(x, self.down.to(x.dtype)), self.up.to(x.dtype))
-        return y
+        return y.addmm_(F.linear(x, self.down.to(x.dtype)), self.up.to(x.dtype))
 
     @torch.no_grad()
     def merge(self) -> None:
-        if self.is_tuned:
-            self.weight = (self.weight + self.up.T @ self.down).to(self.weight.dtype)
-            self.is_tuned = False
+        self._freeze((self.weight + self.up.T @ self.down).to(self.weight.dtype))
+
+    def _freeze(self, weight: Tensor) -> None:
+        self._frozen = frozen_linear(weight, self.bias)
+        del self.weight
 
 
 class _Layer(nn.Module):
@@ -77,18 +82,9 @@ class _Layer(nn.Module):
         self.second_norm = _Norm(checkpoint, f"{at}.output")
 
     def forward(self, x: Float[Tensor, "piece dim"], windows: Sequence[int]) -> Tensor:
-        attended = []
-        for window in self.attend(x).split(windows):
-            query, key, value = window.view(1, len(window), 3, self.heads, -1).permute(
-                2, 0, 3, 1, 4
-            )
-            if window.requires_grad:
-                # At a recipe's length, the fused kernel's backward pass is 4 times slower on a CPU.
-                heads = (query * key.shape[-1] ** -0.5 @ key.mT).softmax(dim=-1) @ value
-            else:
-                heads = F.scaled_dot_product_attention(query, key, value)
-            attended.append(heads.transpose(1, 2).reshape(len(window), -1))
-        x = self.first_norm(x + self.combine(torch.cat(attended)))
+        parts = self.attend(x).split(windows)
+        attended = torch.cat([self_attention(window[None], self.heads)[0] for window in parts])
+        x = self.first_norm(x + self.combine(attended))
         return self.second_norm(x + self.contract(F.gelu(self.expand(x))))
 
 

@@ -17,5 +17,6 @@ def read_frames(
     from cookref.video.decode import VideoFile
 
     ascending = sorted({float(time) for time in times_seconds})
-    frames = dict(zip(ascending, VideoFile(path, decoder).frames(ascending), strict=True))
+    pictures = VideoFile(path, decoder).frames(ascending, lambda picture: picture)
+    frames = dict(zip(ascending, pictures, strict=True))
     return [frames[float(time)] for time in times_seconds]

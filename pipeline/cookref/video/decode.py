@@ -1,18 +1,31 @@
 """Decoding exactly the frames that a player shows, and as little else as possible."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from functools import cache
 from os import PathLike
 from pathlib import Path
+from threading import get_ident
+from typing import NamedTuple, TypeVar
 
 import numpy as np
-from av import VideoFrame
+from av import Packet, VideoCodecContext, VideoFrame
 from av.video.reformatter import VideoReformatter
 
 from cookref.core.errors import BadVideoError, CookrefError
 from cookref.core.pictures import Picture
+from cookref.core.threads import CORES, in_threads
 from cookref.video.index import PacketIndex, open_video
+
+T = TypeVar("T")
+
+
+class _Run(NamedTuple):
+    """Packets from a keyframe on, and the timestamps of the frames wanted from them."""
+
+    packets: list[Packet]
+    wanted: set[int]
 
 
 class VideoFile:
@@ -23,46 +36,52 @@ class VideoFile:
         self._index = PacketIndex(self.path)
         self.duration_seconds = self._index.duration_seconds
 
-    def frames(self, ascending_seconds: Sequence[float]) -> Iterator[Picture]:
-        """One upright picture per time, made as it is asked for, so that memory stays flat."""
+    def frames(
+        self, ascending_seconds: Sequence[float], keep: Callable[[Picture], T]
+    ) -> Iterator[T]:
+        """What `keep` makes of the upright picture at each time. No picture is held for longer."""
         repeats = Counter(map(self._index.frame_at, ascending_seconds))
-        decode = self._with_pyav if self._decoder == "pyav" else self._with_decord
-        for count, picture in zip(repeats.values(), decode(list(repeats)), strict=True):
-            yield from [picture] * count
+        if self._decoder == "pyav":
+            kept = self._with_pyav(list(repeats), keep)
+        else:
+            kept = in_threads(keep, self._with_decord(list(repeats)))
+        for count, own in zip(repeats.values(), kept, strict=True):
+            yield from [own] * count
 
-    def _with_pyav(self, frames: Sequence[int]) -> Iterator[Picture]:
-        stamps = iter([self._index.shown[frame] for frame in frames])
-        reformatter, wanted = VideoReformatter(), next(stamps, None)
-        for frame in self._decode(frames):
-            if frame.pts == wanted and not frame.is_corrupt:
-                yield self._as_shown(frame, reformatter)
-                wanted = next(stamps, None)
-        if wanted is not None:
+    def _with_pyav(self, frames: Sequence[int], keep: Callable[[Picture], T]) -> Iterator[T]:
+        """Each thread takes whole runs, so that none waits for another's reference frames."""
+        plan = self._index.runs_for(frames)
+        with open_video(self.path) as (file, stream), ExitStack() as files:
+
+            @cache
+            def codec_of(thread: int) -> VideoCodecContext:
+                codec = files.enter_context(open_video(self.path))[1].codec_context
+                codec.thread_type, codec.thread_count = "AUTO", max(CORES // len(plan), 1)
+                return codec
+
+            runs = _gather((packet for packet in file.demux(stream) if packet.size), plan)
+            results = in_threads(lambda run: self._decode(run, codec_of(get_ident()), keep), runs)
+            with closing(results):
+                for kept in results:
+                    yield from kept
+
+    def _decode(self, run: _Run, codec: VideoCodecContext, keep: Callable[[Picture], T]) -> list[T]:
+        # Only these two are known to drop nothing that a later frame needs.
+        skip = "NONREF" if codec.name in ("h264", "mpeg2video") else "DEFAULT"
+        reformatter, kept = VideoReformatter(), {}
+        for packet in (*run.packets, None):
+            codec.skip_frame = skip if packet and packet.pts not in run.wanted else "DEFAULT"  # type: ignore[assignment]
+            for frame in codec.decode(packet):
+                if frame.pts in run.wanted and not frame.is_corrupt:
+                    kept[frame.pts] = keep(self._as_shown(frame, reformatter))
+        codec.flush_buffers()
+        if len(kept) < len(run.wanted):
             raise BadVideoError(f"{self.path}: a frame is damaged. Get the file again.")
-
-    def _decode(self, frames: Sequence[int]) -> Iterator[VideoFrame]:
-        needs = [self._index.packets_for(frame) for frame in frames]
-        wanted = {packets[-1] for packets in needs}
-        needed = np.zeros(max(wanted, default=-1) + 2, bool)
-        for packets in needs:
-            needed[packets.start : packets.stop] = True
-        with open_video(self.path) as (file, stream):
-            codec = stream.codec_context
-            codec.thread_type = "AUTO"
-            # Only these two are known to drop nothing that a later frame needs.
-            skip = "NONREF" if codec.name in ("h264", "mpeg2video") else "DEFAULT"
-            stored = (packet for packet in file.demux(stream) if packet.size)
-            for number, packet in enumerate(islice(stored, len(needed) - 1)):
-                if needed[number]:
-                    codec.skip_frame = "DEFAULT" if number in wanted else skip  # type: ignore[assignment]
-                    yield from codec.decode(packet)
-                    if not needed[number + 1]:
-                        yield from codec.decode(None)
-                        codec.flush_buffers()
+        return [kept[stamp] for stamp in sorted(run.wanted)]
 
     def _as_shown(self, frame: VideoFrame, reformatter: VideoReformatter) -> Picture:
         width = round(frame.width * self._index.pixel_aspect)
-        picture = reformatter.reformat(frame, width, frame.height, "rgb24").to_ndarray()
+        picture = reformatter.reformat(frame, width, frame.height, "rgb24", threads=1).to_ndarray()
         return np.ascontiguousarray(np.rot90(picture, round(frame.rotation / 90)))
 
     def _with_decord(self, frames: Sequence[int]) -> Iterator[Picture]:
@@ -89,3 +108,16 @@ class VideoFile:
                 yield from reader.get_batch(frames[start : start + 32]).asnumpy()
         except (RuntimeError, decord.DECORDError):
             raise BadVideoError(f"{self.path}: decord cannot read this video. {remedy}") from None
+
+
+def _gather(packets: Iterator[Packet], plan: dict[range, set[int]]) -> Iterator[_Run]:
+    """Read the file once. With open groups, a run can start before the one ahead of it ends."""
+    numbered = enumerate(packets)
+    held: dict[int, Packet] = {}
+    for numbers, wanted in plan.items():
+        held = {number: packet for number, packet in held.items() if number >= numbers.start}
+        while numbers[-1] not in held:
+            number, packet = next(numbered)
+            if number >= numbers.start:
+                held[number] = packet
+        yield _Run([held[number] for number in numbers], wanted)

@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Protocol
 
 from cookref.core.errors import BadVideoError
-from cookref.core.pictures import Picture, from_jpeg
+from cookref.core.pictures import Picture, from_jpeg, to_still
+from cookref.core.still import Still
+from cookref.core.threads import in_threads
 from cookref.video.decode import VideoFile
 from cookref.video.manifest import PICTURE_SUFFIXES
 
@@ -17,7 +19,7 @@ class Footage(Protocol):
     def nearest(self, time: float) -> float | None:
         """The time closest to the given one that has a picture, or None if it has no part there."""
 
-    def frames(self, ascending_seconds: Sequence[float]) -> Iterator[Picture]: ...
+    def stills(self, ascending_seconds: Sequence[float], max_height: int) -> Iterator[Still]: ...
 
 
 def open_footage(parts: Mapping[float, Path], decoder: str) -> Footage:
@@ -34,11 +36,10 @@ class Clips:
     def nearest(self, time: float) -> float | None:
         return None if self._start_for(time) is None else time
 
-    def frames(self, ascending_seconds: Sequence[float]) -> Iterator[Picture]:
+    def stills(self, ascending_seconds: Sequence[float], max_height: int) -> Iterator[Still]:
         for start, file in self._files.items():
-            yield from file.frames(
-                [t - start for t in ascending_seconds if self._start_for(t) == start]
-            )
+            own = [time - start for time in ascending_seconds if self._start_for(time) == start]
+            yield from file.frames(own, lambda picture: to_still(picture, max_height))
 
     def _start_for(self, time: float) -> float | None:
         holding = (at for at, file in self._files.items() if 0 <= time - at < file.duration_seconds)
@@ -65,9 +66,11 @@ class FrameFolder:
         after = bisect_left(self._times, time)
         return min(self._times[max(after - 1, 0) : after + 1], key=lambda own: abs(own - time))
 
-    def frames(self, ascending_seconds: Sequence[float]) -> Iterator[Picture]:
-        for path in (self._paths[time] for time in ascending_seconds):
-            try:
-                yield from_jpeg(path.read_bytes())
-            except ValueError as error:
-                raise BadVideoError(f"{path}: {error}. Replace or remove it.") from None
+    def stills(self, ascending_seconds: Sequence[float], max_height: int) -> Iterator[Still]:
+        return in_threads(lambda time: to_still(self._read(time), max_height), ascending_seconds)
+
+    def _read(self, time: float) -> Picture:
+        try:
+            return from_jpeg(self._paths[time].read_bytes())
+        except ValueError as error:
+            raise BadVideoError(f"{self._paths[time]}: {error}. Replace or remove it.") from None

@@ -1,9 +1,10 @@
 """A video's packet index: which frame is on screen when, and what decoding it needs."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import pairwise
+from itertools import groupby, pairwise
+from operator import attrgetter
 from pathlib import Path
 
 import av
@@ -51,9 +52,9 @@ class PacketIndex:
             self._tick = float(stream.time_base or 1)
             promised_frames, promised_seconds = stream.frames, (file.duration or 0) / av.time_base
             self.pixel_aspect = float(stream.sample_aspect_ratio or 1)
-        self.stamps = [pts for pts, *_ in packets if pts is not None]
+        self._stamps = [pts for pts, *_ in packets if pts is not None]
         self._keys = [number for number, packet in enumerate(packets) if packet[3]]
-        if not self._keys or len(self.stamps) < len(packets):
+        if not self._keys or len(self._stamps) < len(packets):
             raise BadVideoError(
                 f"{path}: no frames with timestamps. Convert it to MP4 with FFmpeg."
             )
@@ -61,8 +62,8 @@ class PacketIndex:
         first = self._keys[0]
         self._packet = {
             pts: number
-            for number, (pts, (*_, hidden)) in enumerate(zip(self.stamps, packets, strict=True))
-            if number >= first and pts >= self.stamps[first] and not hidden
+            for number, (pts, (*_, hidden)) in enumerate(zip(self._stamps, packets, strict=True))
+            if number >= first and pts >= self._stamps[first] and not hidden
         }
         self.shown = sorted(self._packet)
         if not self.shown:
@@ -101,11 +102,19 @@ class PacketIndex:
             - 1
         )
 
-    def packets_for(self, frame: int) -> range:
+    def runs_for(self, ascending_frames: Iterable[int]) -> dict[range, set[int]]:
+        """The packets to decode from each keyframe on, with the timestamps wanted from them."""
+        runs = {}
+        for first, group in groupby(map(self._packets_for, ascending_frames), attrgetter("start")):
+            own = [packets[-1] for packets in group]
+            runs[range(first, max(own) + 1)] = {self._stamps[number] for number in own}
+        return runs
+
+    def _packets_for(self, frame: int) -> range:
         """From the keyframe that a frame depends on to its own packet."""
         last = self._packet[self.shown[frame]]
         key = bisect_right(self._keys, last) - 1
         # In an open group, frames shown before their keyframe need the group before.
-        while self.stamps[self._keys[key]] > self.stamps[last]:
+        while self._stamps[self._keys[key]] > self._stamps[last]:
             key -= 1
         return range(self._keys[key], last + 1)

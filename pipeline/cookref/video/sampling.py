@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from cookref.core.pictures import at_most, to_jpeg
 from cookref.core.recipe import Segment
 from cookref.video.footage import Footage, open_footage
 from cookref.video.params import FrameParams
@@ -40,13 +39,7 @@ def write_frames(
     }
     times = sorted(sampled | scored)
     rows = [
-        {
-            "time_seconds": time,
-            "width": picture.shape[1],
-            "height": picture.shape[0],
-            "scoring_only": time not in sampled,
-            "jpeg": to_jpeg(at_most(picture, params.max_height)),
-        }
-        for time, picture in zip(times, footage.frames(times), strict=True)
+        {"time_seconds": time, "scoring_only": time not in sampled, **still._asdict()}
+        for time, still in zip(times, footage.stills(times, params.max_height), strict=True)
     ]
     FRAMES.write_rows(path, rows)

@@ -1,19 +1,20 @@
 """open_clip: vectors of frames, of regions and of English text, in one space."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 
 import torch
 import torch.nn.functional as F
 from jaxtyping import Float
-from torch import Tensor
+from torch import Tensor, nn
 
 from cookref.core.device import device, fast_dtype, loaded_once
 from cookref.core.errors import CookrefError
 from cookref.core.hub import model_folder
 from cookref.core.pictures import Picture
+from cookref.vision.blocks import FrozenBlock, SummaryBlock
 from cookref.vision.params import FrameFeatureParams
-from cookref.vision.pixels import central_square, stretched, to_pixels
+from cookref.vision.pixels import central_square, fitted_batches, stretched, to_pixels
 
 _WEIGHTS = "open_clip_model.safetensors"
 _PATCH_MAP_GRID = (9, 16)
@@ -30,26 +31,32 @@ class Clip:
             )
         tensors = load_file(model_folder(params.weights, _WEIGHTS) / _WEIGHTS)
         # Built without memory, so that no time goes on random weights and none can remain.
+        config = open_clip.get_model_config(params.architecture)
         with torch.device("meta"):
-            self.model = open_clip.CLIP(**open_clip.get_model_config(params.architecture))
+            self.model = open_clip.CLIP(**config)
         self.model.load_state_dict(
             {k: v.to(device(), fast_dtype()) for k, v in tensors.items()}, assign=True
         )
         length = self.model.context_length
         self.model.attn_mask = torch.full((length, length), -torch.inf, device=device()).triu(1)
-        self.model.eval()
+        self.model.eval().requires_grad_(False)
+        visual = self.model.visual
+        if config.get("quick_gelu") and getattr(visual, "pool_type", None) == "tok":
+            *blocks, last = visual.transformer.resblocks
+            visual.transformer.resblocks = nn.ModuleList(
+                [*map(FrozenBlock.of_open_clip, blocks), SummaryBlock(last)]
+            )
         self._tokenize = cache(lambda: open_clip.get_tokenizer(params.architecture))
         self.width: int = self.model.visual.output_dim
 
-    def crop(self, frame: Picture) -> Picture:
-        return central_square(frame, self.model.visual.image_size[0])
-
     @torch.no_grad()
-    def encode_frames(self, squares: Sequence[Picture]) -> Float[Tensor, "frame dim"]:
-        """One batch of frames, each as `crop` gives it."""
-        if not squares:
-            return torch.zeros(0, self.width)
-        return F.normalize(self.model.encode_image(to_pixels(squares)).float()).cpu()
+    def encode_frames(self, jpegs: Sequence[bytes]) -> Float[Tensor, "frame dim"]:
+        crop = partial(central_square, side=self.model.visual.image_size[0])
+        parts = [
+            self.model.encode_image(to_pixels(squares)).float()
+            for squares in fitted_batches(jpegs, crop, on_cpu=32, on_gpu=64)
+        ]
+        return F.normalize(torch.cat(parts)).cpu() if parts else torch.zeros(0, self.width)
 
     @torch.no_grad()
     def encode_texts(self, texts: Sequence[str]) -> Float[Tensor, "text dim"]:
@@ -87,6 +94,7 @@ class Clip:
         for block in blocks:
             x = block(x)
         # CLIP aligned only what the last attention hands on, so each patch takes that path alone.
+        last = last.block if isinstance(last, SummaryBlock) else last
         attention = last.attn
         values = F.linear(last.ln_1(x), attention.in_proj_weight, attention.in_proj_bias).chunk(
             3, -1

@@ -1,18 +1,19 @@
 """OWL-ViT: boxes and text-aligned vectors from one pass over a frame."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
 
 import torch
 import torch.nn.functional as F
 from jaxtyping import Float
-from torch import Tensor
+from torch import Tensor, nn
 
 from cookref.core.device import device, loaded_once
 from cookref.core.geometry import off_centre
 from cookref.core.hub import model_folder
 from cookref.core.pictures import Picture
-from cookref.vision.pixels import stretched, to_pixels
+from cookref.vision.blocks import FrozenBlock
+from cookref.vision.pixels import fitted_batches, stretched, to_pixels
 from cookref.vision.pretrained import load_pretrained
 from cookref.vision.regions import Regions
 
@@ -34,6 +35,10 @@ class Detector:
         self._model = load_pretrained("OwlViTForObjectDetection", model)
         # bfloat16 would round a box's corners by several pixels.
         self._model.box_head.dense2.float()
+        vision = self._model.owlvit.vision_model
+        if vision.config.hidden_act == "quick_gelu":
+            layers = map(FrozenBlock.of_transformers, vision.encoder.layers)
+            vision.encoder.layers = nn.ModuleList(layers)
 
     @torch.no_grad()
     def encode_texts(self, texts: Sequence[str]) -> Float[Tensor, "text dim"]:
@@ -50,21 +55,17 @@ class Detector:
             vectors[rows] = clip.text_projection(pooled).float().cpu()
         return F.normalize(vectors)
 
-    @torch.no_grad()
-    def propose(self, frames: Sequence[Picture], pixels: int, top_k: int) -> list[Regions]:
+    def propose(self, jpegs: Sequence[bytes], pixels: int, top_k: int) -> Iterator[Regions]:
         from torchvision.ops import nms
 
-        proposals = []
-        size = 16 if device().type == "cuda" else 1
-        for start in range(0, len(frames), size):
-            every = self._detect(
-                [stretched(frame, pixels, pixels) for frame in frames[start : start + size]]
-            )
+        square = partial(stretched, width=pixels, height=pixels)
+        for frames in fitted_batches(jpegs, square, on_cpu=1, on_gpu=16):
+            every = [column.cpu() for column in self._detect(frames)]
             for own in map(Regions._make, zip(*every, strict=True)):
                 kept = nms(own.xyxy, own.objectness, _DUPLICATE_IOU)[:top_k]
-                proposals.append(Regions(*(column[kept].cpu() for column in own)))
-        return proposals
+                yield Regions(*(column[kept] for column in own))
 
+    @torch.no_grad()
     def _detect(self, frames: Sequence[Picture]) -> Regions:
         model, boxes, classes = self._model, self._model.box_head, self._model.class_head
         grid, _ = model.image_embedder(to_pixels(frames), interpolate_pos_encoding=True)

@@ -1,15 +1,17 @@
 """Pictures as the tensors that CLIP-style encoders take."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 
-import cv2
 import numpy as np
 import torch
+import torch.nn.functional as F
 from jaxtyping import Float
 from torch import Tensor
 
 from cookref.core.device import device, fast_dtype
-from cookref.core.pictures import Picture
+from cookref.core.pictures import Picture, from_jpeg
+from cookref.core.threads import in_threads
 
 # OpenAI's statistics, which CLIP, OWL-ViT, X-CLIP and GIT all use.
 _MEAN = (0.48145466, 0.4578275, 0.40821073)
@@ -17,10 +19,10 @@ _STD = (0.26862954, 0.26130258, 0.27577711)
 
 
 def stretched(picture: Picture, width: int, height: int) -> Picture:
-    shrinks = width <= picture.shape[1] and height <= picture.shape[0]
-    return cv2.resize(
-        picture, (width, height), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_CUBIC
-    )
+    """Bicubic with antialiasing, as the encoders were trained. They notice any other kind."""
+    planes = torch.from_numpy(picture).permute(2, 0, 1)[None]
+    resized = F.interpolate(planes, (height, width), mode="bicubic", antialias=True)
+    return resized[0].permute(1, 2, 0).numpy()
 
 
 def central_square(picture: Picture, side: int) -> Picture:
@@ -35,3 +37,13 @@ def to_pixels(pictures: Sequence[Picture]) -> Float[Tensor, "picture rgb height 
     pixels = torch.from_numpy(np.stack(pictures)).to(device()).permute(0, 3, 1, 2).float()
     mean, std = (pixels.new_tensor(values)[:, None, None] * 255 for values in (_MEAN, _STD))
     return pixels.sub_(mean).div_(std).to(fast_dtype())
+
+
+def fitted_batches(
+    jpegs: Sequence[bytes], fit: Callable[[Picture], Picture], on_cpu: int, on_gpu: int
+) -> Iterator[list[Picture]]:
+    """Decoded and fitted to an encoder. While a GPU takes one batch, threads make the next."""
+    size = on_gpu if device().type == "cuda" else on_cpu
+    pictures = in_threads(lambda jpeg: fit(from_jpeg(jpeg)), jpegs, ahead=size)
+    while batch := list(islice(pictures, size)):
+        yield batch

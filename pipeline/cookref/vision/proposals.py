@@ -1,13 +1,13 @@
 """The regions of frames, with the vectors that the params choose."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import torch
 from torch import Tensor
 
-from cookref.core.pictures import Picture, from_jpeg
+from cookref.core.pictures import from_jpeg
 from cookref.video.store import read_jpegs
 from cookref.vision.clip import load_clip
 from cookref.vision.detector import load_detector
@@ -29,20 +29,19 @@ class Proposer:
         aligned = f" with {self.clip.weights}" * (self.params.features == "clip")
         return self.params.detector + aligned
 
-    def propose(self, frames: Sequence[Picture]) -> list[Regions]:
-        proposals = load_detector(self.params.detector).propose(
-            frames, self.params.pixels, self.params.top_k
-        )
+    def propose(self, jpegs: Sequence[bytes]) -> Iterator[Regions]:
+        detector = load_detector(self.params.detector)
+        proposals = detector.propose(jpegs, self.params.pixels, self.params.top_k)
         if self.params.features != "clip":
             return proposals
-        return [
+        return (
             own._replace(
-                vector=load_clip(self.clip).encode_regions(frame, own.xyxy),
+                vector=load_clip(self.clip).encode_regions(from_jpeg(jpeg), own.xyxy),
                 scale=torch.full_like(own.scale, _CLIP_SCALE),
                 shift=own.objectness / _CLIP_SCALE - _CLIP_TYPICAL_COSINE,
             )
-            for frame, own in zip(frames, proposals, strict=True)
-        ]
+            for jpeg, own in zip(jpegs, proposals, strict=True)
+        )
 
     def encode_phrases(self, phrases: Sequence[str]) -> Tensor:
         """English phrases, in the space of the regions' vectors."""
@@ -51,5 +50,5 @@ class Proposer:
         return load_detector(self.params.detector).encode_texts(phrases)
 
     def write(self, frames: Path, times: Sequence[float], path: Path) -> None:
-        proposals = self.propose([from_jpeg(jpeg) for jpeg in read_jpegs(frames, times)])
+        proposals = self.propose(read_jpegs(frames, times))
         write_regions(dict(zip(times, proposals, strict=True)), self.name, path)

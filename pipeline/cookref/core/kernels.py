@@ -1,0 +1,46 @@
+"""The two operations on which a transformer spends its time, each in its fastest form."""
+
+from collections.abc import Callable
+
+import torch
+import torch.nn.functional as F
+from jaxtyping import Float
+from torch import Tensor
+
+from cookref.core.device import device
+
+Projection = Callable[[Tensor], Tensor]
+_TYPICAL_ROWS = 1024
+
+
+def frozen_linear(weight: Float[Tensor, "out in"], bias: Float[Tensor, " out"]) -> Projection:
+    """A linear layer on the device, through which no gradient will flow.
+
+    On x86 the weights are laid out for oneDNN once, as torch's compiler does, and not at each call.
+    """
+    weight, bias = weight.detach().to(device()), bias.detach().to(device())
+    if not _has_onednn(weight):
+        return lambda x: F.linear(x, weight, bias)
+    packed = torch.ops.mkldnn._reorder_linear_weight(weight, _TYPICAL_ROWS)
+    return lambda x: torch.ops.mkldnn._linear_pointwise(x, packed, bias, "none", [], "")
+
+
+def self_attention(
+    projected: Float[Tensor, "batch token query_key_value"], heads: int
+) -> Float[Tensor, "batch token dim"]:
+    query, key, value = projected.unflatten(2, (3, heads, -1)).permute(2, 0, 3, 1, 4)
+    # On a CPU, the fused kernel gains nothing from bfloat16, and its backward pass is slow.
+    if projected.is_cpu and (projected.dtype == torch.bfloat16 or projected.requires_grad):
+        attended = (query * key.shape[-1] ** -0.5 @ key.mT).softmax(dim=-1) @ value
+    else:
+        attended = F.scaled_dot_product_attention(query, key, value)
+    return attended.transpose(1, 2).flatten(2)
+
+
+def _has_onednn(weight: Tensor) -> bool:
+    return (
+        weight.is_cpu
+        and torch.backends.mkldnn.is_available()
+        and torch.backends.cpu.get_cpu_capability().startswith("AVX")
+        and (weight.dtype == torch.float32 or torch.ops.mkldnn._is_mkldnn_bf16_supported())
+    )
