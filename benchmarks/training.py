@@ -22,7 +22,7 @@ from cookref.text.checkpoint import Checkpoint
 from cookref.text.document import DocumentReader
 from cookref.text.encoder import FrozenEncoder
 from cookref.text.params import TextFeatureParams
-from cookref.training.losses import gold_relations
+from cookref.training.gold import UNLINKED, Gold
 from cookref.training.params import TrainParams
 from cookref.training.trainer import Trainer
 
@@ -63,7 +63,10 @@ def _plain_epoch(model: JointModel, examples: Sequence[Example]) -> Callable[[in
     for example in examples:
         batch = Batch([example])
         with torch.no_grad():
-            words, graph = model.encode(batch), Graph(batch.given_mentions, batch)
+            words, (graph, relations) = (
+                model.encode(batch),
+                Gold(batch, defaults(TrainParams)).links,
+            )
             detection = model.detect(words, batch)
         spans, gold, mention_labels = graph.nodes, torch.arange(graph.size), None
         if model.config.model.mentions == "candidates":
@@ -74,9 +77,7 @@ def _plain_epoch(model: JointModel, examples: Sequence[Example]) -> Callable[[in
             gold = torch.cat([found, batch.steps.step + len(detection.logits)])[graph.order]
             mention_labels = torch.zeros_like(detection.logits).index_fill(0, found, 1)
         labels = torch.zeros(len(spans.step), len(spans.step), device=device())
-        labels[gold[graph.anaphors], gold[graph.antecedents]] = (
-            gold_relations(graph, batch) >= 0
-        ).float()
+        labels[gold[graph.anaphors], gold[graph.antecedents]] = (relations != UNLINKED).float()
         a, b = (
             ((spans.step[:, None] > spans.step) & (spans.kind[:, None] != batch.steps.kind[0]))
             .nonzero()

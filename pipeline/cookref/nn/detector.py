@@ -8,7 +8,7 @@ from jaxtyping import Bool, Float, Int
 from torch import Tensor, nn
 
 from cookref.nn.batch import NOMINAL, PRONOUN, ZERO, Batch, Spans, integers
-from cookref.nn.ops import group_sum, mlp, pick, ranges
+from cookref.nn.ops import Linear, Mlp, group_sum, pick, ranges
 from cookref.nn.spans import SpanEncoder, Words
 
 MAX_SPAN_WORDS = 12
@@ -66,9 +66,9 @@ class Detection:
 class MentionDetector(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.span = mlp(width, width // 2, 2)
-        self.verb = nn.Linear(width, 1)
-        self.zero = mlp(3 * width, width // 2, 1)
+        self.span = Mlp(width, width // 2, 2)
+        self.verb = Linear(width, 1)
+        self.zero = Mlp(3 * width, width // 2, 1)
 
     def forward(self, encoder: SpanEncoder, words: Words, batch: Batch) -> Detection:
         steps, step = batch.steps, batch.word_step

@@ -10,15 +10,11 @@ from cookref.nn.ops import pick
 
 LIKENESS_FEATURES = 7
 STRUCTURE_FEATURES = 17
-PAIRS_AT_ONCE = 16_384
 
 
 def likeness(graph: Graph, own: Float[Tensor, "node dim"], other: Tensor) -> Tensor:
     """How much an anaphor's `own` vector is like the antecedent's `other`, and like its rivals'."""
-    parts = zip(
-        graph.anaphors.split(PAIRS_AT_ONCE), graph.antecedents.split(PAIRS_AT_ONCE), strict=True
-    )
-    dot = torch.cat([(pick(own, a) * pick(other, b)).sum(1) for a, b in parts]).float()
+    dot = graph.dot(own, other)
     own_size = pick(own.square().sum(1), graph.anaphors) + 0.1
     other_size = pick(other.square().sum(1), graph.antecedents) + 0.1
     cosine = dot * (own_size * other_size).rsqrt()

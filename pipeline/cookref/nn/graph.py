@@ -11,7 +11,7 @@ from jaxtyping import Float
 from torch import Tensor
 
 from cookref.nn.batch import STEP, Batch, Spans
-from cookref.nn.ops import group_sum
+from cookref.nn.ops import group_sum, pick
 
 REACH_NODES = 128
 
@@ -49,6 +49,19 @@ class Graph:
 
     def to_pairs(self, band: Float[Tensor, "node back"]) -> Float[Tensor, " pair"]:
         return band.flatten().index_select(0, self.cells)
+
+    def dot(self, own: Float[Tensor, "node dim"], other: Tensor) -> Float[Tensor, " pair"]:
+        """The anaphor's `own` vector times the antecedent's `other`, without copying either a pair.
+
+        Each block of `reach` nodes is multiplied by itself and by the block before it.
+        """
+        reach, spare = self.reach, -self.size % self.reach
+        rows = F.pad(own, (0, 0, 0, spare)).unflatten(0, (-1, reach))
+        columns = F.pad(other, (0, 0, reach, spare)).unflatten(0, (-1, reach)).mT
+        with torch.autocast(own.device.type, enabled=False):
+            products = torch.cat([rows @ columns[:-1], rows @ columns[1:]], dim=2)
+        column = self.antecedents - (self.anaphors // reach - 1) * reach
+        return pick(products.flatten(), self.anaphors * 2 * reach + column)
 
     def follow(self, weights: Float[Tensor, " pair"], vectors: Float[Tensor, "node dim"]) -> Tensor:
         """Each node's weighted sum of its antecedents' vectors."""

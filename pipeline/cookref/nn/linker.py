@@ -9,21 +9,17 @@ from torch import Tensor, nn
 
 from cookref.core.recipe import Relation
 from cookref.nn.batch import STEP, ZERO
-from cookref.nn.evidence import (
-    LIKENESS_FEATURES,
-    PAIRS_AT_ONCE,
-    STRUCTURE_FEATURES,
-    likeness,
-    structure,
-)
+from cookref.nn.evidence import LIKENESS_FEATURES, STRUCTURE_FEATURES, likeness, structure
 from cookref.nn.fusion import FUSIONS
 from cookref.nn.graph import Graph
-from cookref.nn.ops import mlp, pick
+from cookref.nn.ops import Dropout, Linear, Mlp, in_few_sizes, pick
 from cookref.nn.params import ModelParams
 
 RELATIONS: tuple[Relation, ...] = get_args(Relation)
 DISTANCE_BINS = 30
 _KINDS = STEP + 1
+# Pairs times their width: what suits a CPU's cache, and what bounds a GPU's memory.
+_VALUES_AT_ONCE = {"cpu": 1 << 21, "cuda": 1 << 26}
 
 
 class Nodes(NamedTuple):
@@ -31,8 +27,9 @@ class Nodes(NamedTuple):
 
     vectors: Float[Tensor, "node node_dim"]
     spelling: Float[Tensor, "node spelling"]
-    likeness: Float[Tensor, "pair feature"]
+    features: Float[Tensor, "pair feature"]
     pictures: Float[Tensor, "step picture_dim"] | None
+    frozen: int = 0  # The first columns of `vectors` that come straight from a frozen encoder.
 
 
 class PairScorer(nn.Module):
@@ -45,7 +42,7 @@ class PairScorer(nn.Module):
         self, node_width: int, features: int, picture_width: int, params: ModelParams
     ) -> None:
         super().__init__()
-        self.sides = nn.Linear(node_width, 2 * params.width)
+        self.sides = Linear(node_width, 2 * params.width)
         self.product = nn.Linear(node_width + features, params.width, bias=False)
         self.by_kind = params.pair_features
         self.distance = nn.Embedding((DISTANCE_BINS + 1) * _KINDS**2, params.width)
@@ -53,29 +50,36 @@ class PairScorer(nn.Module):
         self.product.weight.data[:, node_width:].normal_(std=0.3)
         fusion = FUSIONS.get(params.fusion)
         self.fusion = fusion(picture_width, params.width) if fusion else None
-        self.output = mlp(params.width, params.width // 2, 1 + len(RELATIONS))
-        self.output[-1].bias.data[0] = -3.0  # type: ignore[operator]
+        self.output = Mlp(params.width, params.width // 2, 1 + len(RELATIONS))
+        self.output.get_parameter("3.bias").data[0] = -3.0
 
-    def forward(
-        self, graph: Graph, vectors: Tensor, features: Tensor, pictures: Tensor | None
-    ) -> Tensor:
-        as_anaphor, as_antecedent = (
-            side.contiguous() for side in self.sides(vectors).chunk(2, dim=1)
-        )
-        vectors, features = vectors.to(as_anaphor.dtype), features.to(as_anaphor.dtype)
-        distances = self.distances().to(as_anaphor.dtype)
+    def forward(self, graph: Graph, nodes: Nodes) -> Float[Tensor, "pair link_and_relations"]:
+        sides = self.sides(nodes.vectors)
+        as_anaphor, as_antecedent = (side.contiguous() for side in sides.chunk(2, dim=1))
+        vectors, features = nodes.vectors.to(sides.dtype), nodes.features.to(sides.dtype)
+        # Set apart, the frozen columns need no gradient, which is most of a paper system's work.
+        frozen = vectors[:, : nodes.frozen].detach().contiguous()
+        learnt = vectors[:, nodes.frozen :].contiguous()
+        of_frozen, of_rest = self.product.weight.tensor_split([nodes.frozen], dim=1)
+        distances = self.distances().to(sides.dtype)
         step, kind = graph.nodes.step, graph.nodes.kind * self.by_kind
-        outputs = []
-        columns = graph.anaphors, graph.antecedents, features
-        for a, b, own in zip(*(column.split(PAIRS_AT_ONCE) for column in columns), strict=True):
+
+        def score(a: Tensor, b: Tensor, own: Tensor) -> Tensor:
             distance = (step[a] - step[b]).clamp(max=DISTANCE_BINS)
-            hidden = self.product(torch.cat([pick(vectors, a) * pick(vectors, b), own], dim=1))
-            hidden = hidden + pick(as_anaphor, a) + pick(as_antecedent, b)
-            hidden = hidden + pick(distances, (distance * _KINDS + kind[a]) * _KINDS + kind[b])
+            hidden = F.linear(torch.cat([pick(learnt, a) * pick(learnt, b), own], dim=1), of_rest)
+            if nodes.frozen:
+                hidden += F.linear(pick(frozen, a).mul_(pick(frozen, b)), of_frozen)
+            hidden += pick(as_anaphor, a)
+            hidden += pick(as_antecedent, b)
+            hidden += pick(distances, (distance * _KINDS + kind[a]) * _KINDS + kind[b])
             if self.fusion is not None:
-                hidden = hidden + self.fusion(pictures, step[a], step[b])
-            outputs.append(self.output(hidden.relu()))
-        return torch.cat(outputs).float()
+                hidden += self.fusion(nodes.pictures, step[a], step[b])
+            return self.output(hidden.relu_())
+
+        columns = graph.anaphors, graph.antecedents, features
+        at_once = _VALUES_AT_ONCE[vectors.device.type] >> (vectors.shape[1] - 1).bit_length()
+        parts = zip(*(column.split(at_once) for column in columns), strict=True)
+        return torch.cat([in_few_sizes(score, *part) for part in parts]).float()
 
     def distances(self) -> Tensor:
         """Each bin adds to the one before, so rare long distances behave like their neighbours."""
@@ -94,11 +98,11 @@ class Linker(nn.Module):
             PairScorer(node_width, revised if number else given, picture_width, params)
             for number in range(params.rounds)
         )
-        self.dropout = nn.Dropout(params.dropout)
+        self.dropout = Dropout(params.dropout)
         if self.uses_context:
-            self.context = mlp(2 * node_width + _KINDS + 3, params.width, node_width)
+            self.context = Mlp(2 * node_width + _KINDS + 3, params.width, node_width)
         self.updates = nn.ModuleList(
-            mlp(3 * node_width + 4, params.width, node_width) for _ in range(params.rounds - 1)
+            Mlp(3 * node_width + 4, params.width, node_width) for _ in range(params.rounds - 1)
         )
 
     def forward(self, graph: Graph, nodes: Nodes) -> list[Float[Tensor, "pair link_and_relations"]]:
@@ -107,7 +111,7 @@ class Linker(nn.Module):
         if self.uses_context:
             vectors = _normalise(vectors + self.context(_in_context(graph, self.dropout(vectors))))
             vectors = self.dropout(vectors)
-        rounds = [self.scorers[0](graph, vectors, nodes.likeness, nodes.pictures)]
+        rounds = [self.scorers[0](graph, nodes._replace(vectors=vectors))]
         for scorer, update in zip(self.scorers[1:], self.updates, strict=True):
             links = self.probabilities(graph, rounds[-1][:, 0].detach())
             vectors = _normalise(
@@ -120,8 +124,8 @@ class Linker(nn.Module):
                 inherited = nodes.spelling.detach() + 0.7 * followed
             with torch.no_grad():
                 revised = [likeness(graph, nodes.spelling, inherited), structure(graph, links)]
-            features = torch.cat([nodes.likeness, *revised], dim=1)
-            rounds.append(scorer(graph, vectors, features, nodes.pictures))
+            features = torch.cat([nodes.features, *revised], dim=1)
+            rounds.append(scorer(graph, Nodes(vectors, nodes.spelling, features, nodes.pictures)))
         return rounds
 
     def probabilities(self, graph: Graph, logits: Float[Tensor, " pair"]) -> Tensor:

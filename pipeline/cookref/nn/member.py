@@ -12,7 +12,7 @@ from cookref.nn.evidence import likeness
 from cookref.nn.fusion import centred_pictures
 from cookref.nn.graph import Graph
 from cookref.nn.linker import Linker, Nodes
-from cookref.nn.ops import pick, span_sum
+from cookref.nn.ops import Linear, pick, span_sum
 from cookref.nn.params import ModelParams
 from cookref.nn.spans import SpanEncoder, Words
 
@@ -23,10 +23,10 @@ class Member(nn.Module):
         self.params = params
         self.spans = SpanEncoder(encoder_width, params)
         self.detector = MentionDetector(params.width)
-        self.food = nn.Linear(params.width, 1)
+        self.food = Linear(params.width, 1)
         self.linker = Linker(self.spans.node_width, picture_width, params)
         if params.pair_features:
-            self.word_weight = nn.Linear(params.width, 1)
+            self.word_weight = Linear(params.width, 1)
             width = self.spans.node_width
             self.story = nn.GRU(width, width // 2, bidirectional=True)
 
@@ -48,8 +48,12 @@ class Member(nn.Module):
         spans, vectors = graph.nodes, self.spans.nodes(words, graph.nodes)
         pictures = None if self.params.fusion == "none" else centred_pictures(batch)
         if not self.params.pair_features:
-            spelling = span_sum(batch.spelling, spans.first, spans.last)
-            return Nodes(vectors, spelling, vectors.new_zeros(len(graph.cells), 0), pictures)
+            # Only later rounds look at the spelling.
+            spelling = vectors[:, :0]
+            if self.params.rounds > 1:
+                spelling = span_sum(batch.spelling, spans.first, spans.last)
+            features = vectors.new_zeros(len(graph.cells), 0)
+            return Nodes(vectors, spelling, features, pictures, self.spans.frozen_width)
         # Learnt weights let a phrase's likeness rest on its nouns and not on its articles.
         weights = self.word_weight(words.as_inner).float().sigmoid()
         spelling = span_sum(batch.spelling * weights, spans.first, spans.last)

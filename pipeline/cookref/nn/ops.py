@@ -1,5 +1,7 @@
 """Small tensor operations on ragged groups."""
 
+from collections.abc import Callable
+
 import torch
 from jaxtyping import Float, Int
 from torch import Tensor, nn
@@ -41,7 +43,43 @@ def pick(values: Float[Tensor, "row dim"], rows: Int[Tensor, " item"]) -> Tensor
     return values.index_select(0, rows)
 
 
-def mlp(inputs: int, hidden: int, outputs: int, dropout: float = 0.0) -> nn.Sequential:
-    return nn.Sequential(
-        nn.Linear(inputs, hidden), nn.ReLU(), nn.Dropout(dropout), nn.Linear(hidden, outputs)
-    )
+def in_few_sizes(compute: Callable[..., Tensor], *columns: Tensor) -> Tensor:
+    """`compute` of each row alone, with the rows padded to one of four sizes an octave.
+
+    A CPU multiplies bfloat16 with code compiled for the very shape, which takes longer than a
+    product of our size, and every batch has a new number of rows.
+    """
+    rows = len(columns[0])
+    spare = -rows % (1 << max(rows.bit_length() - 3, 0))
+    if not spare or not torch.is_autocast_enabled("cpu"):
+        return compute(*columns)
+    padded = (torch.cat([own, own.new_zeros(spare, *own.shape[1:])]) for own in columns)
+    return compute(*padded)[:rows]
+
+
+class Linear(nn.Linear):
+    def forward(self, x: Float[Tensor, "row dim"]) -> Tensor:
+        return in_few_sizes(super().forward, x)
+
+
+class Mlp(nn.Module):
+    def __init__(self, inputs: int, hidden: int, outputs: int) -> None:
+        super().__init__()
+        # The names that saved models have.
+        self.add_module("0", nn.Linear(inputs, hidden))
+        self.add_module("3", nn.Linear(hidden, outputs))
+
+    def forward(self, x: Float[Tensor, "row dim"]) -> Tensor:
+        first, last = self.children()
+        return in_few_sizes(lambda rows: last(first(rows).relu()), x)
+
+
+class Dropout(nn.Dropout):
+    """On a CPU, drawing is most of the cost. Here one 64-bit draw decides for four values."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        if not (self.training and x.is_cpu and 0 < self.p < 1):
+            return super().forward(x)
+        draws = torch.empty(x.numel() // 4 + 1, dtype=torch.int64).random_(-(2**63), None)
+        kept = draws.view(torch.int16)[: x.numel()].view(x.shape) >= int(self.p * 2**16) - 2**15
+        return x * kept.to(x.dtype).div_(1 - self.p)

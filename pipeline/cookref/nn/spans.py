@@ -8,7 +8,7 @@ from jaxtyping import Float
 from torch import Tensor, nn
 
 from cookref.nn.batch import Batch, Spans
-from cookref.nn.ops import group_mean, pick, span_sum
+from cookref.nn.ops import Dropout, Linear, group_mean, pick, span_sum
 from cookref.nn.params import ModelParams
 
 WIDTH_BINS = (1, 2, 3, 4, 8, 16)
@@ -45,14 +45,15 @@ class SpanEncoder(nn.Module):
         super().__init__()
         self.is_projected = params.span == "projected"
         self.register_buffer("bins", torch.tensor(WIDTH_BINS), persistent=False)
-        self.dropout = nn.Dropout(params.dropout)
-        self.input_dropout = nn.Dropout(params.input_dropout)
-        self.roles = nn.Linear(encoder_width, 3 * params.width)
+        self.dropout = Dropout(params.dropout)
+        self.input_dropout = Dropout(params.input_dropout)
+        self.roles = Linear(encoder_width, 3 * params.width)
         self.width = nn.Embedding(len(WIDTH_BINS) + 1, _PAPER_WIDTH_EMBEDDING)
         self.from_width = nn.Linear(_PAPER_WIDTH_EMBEDDING, params.width, bias=False)
         nn.init.normal_(self.width.weight, std=0.3)
         boundary_width = 2 * encoder_width + _PAPER_WIDTH_EMBEDDING
         self.node_width = params.width if self.is_projected else boundary_width
+        self.frozen_width = 0 if self.is_projected or params.tuned_layers else 2 * encoder_width
 
     def words(self, raw: Float[Tensor, "word encoder_dim"]) -> Words:
         roles = self.roles(self.input_dropout(raw)).float()

@@ -1,5 +1,6 @@
 """The frozen layers' output for a corpus, one row per piece."""
 
+import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -41,10 +42,17 @@ def write_text_features(recipes: Sequence[Recipe], params: TextFeatureParams, fo
 def read_text_features(
     folder: Path, recipes: Sequence[Recipe], params: TextFeatureParams
 ) -> list[Tensor]:
-    """The vectors of each recipe given."""
-    wanted = {(recipe.id, recipe.language) for recipe in recipes}
-    found = {key: own.clone() for key, own in _stored(folder, _maker(params)) if key in wanted}
-    return [found[recipe.id, str(recipe.language)] for recipe in recipes]
+    """The vectors of each recipe given, mapped from a scratch file: memory need not hold them."""
+    wanted, places, rows = {(recipe.id, recipe.language) for recipe in recipes}, {}, 0
+    with tempfile.TemporaryFile(dir=folder.parent) as scratch:
+        for key, own in _stored(folder, _maker(params)):
+            if key in wanted:
+                scratch.write(own.numpy().tobytes())
+                places[key], rows = slice(rows, rows + len(own)), rows + len(own)
+        if not rows:
+            return []
+        mapped = torch.from_numpy(np.memmap(scratch, np.float16)).view(rows, -1)
+    return [mapped[places[recipe.id, str(recipe.language)]] for recipe in recipes]
 
 
 def _maker(params: TextFeatureParams) -> str:

@@ -52,7 +52,7 @@ class LocalizationLoss:
         mentions: Spans,
         batch: Batch,
         rng: random.Random,
-    ) -> dict[str, Tensor]:
+    ) -> list[Tensor]:
         """Each localizer's loss. Only the chosen one shapes the spans; the rest are rivals."""
         keys, frames = self._bags(batch)
         bag_of = {step: bag for bag, step in enumerate(keys)}
@@ -62,13 +62,13 @@ class LocalizationLoss:
         steps, gold = mentions.step.tolist(), len(batch.given_mentions.step)
         rows = [row for row in range(gold) if others.get(steps[row])]
         if not rows:
-            return {}
+            return []
         bags = integers(
             [[bag_of[steps[row]], *rng.choices(others[steps[row]], k=_NEGATIVES)] for row in rows]
         )
         spans = model.span_vectors(words, mentions)
         text, food = (part[rows].to(device()) for part in self._queries(model, batch))
-        losses = {}
+        losses = []
         for name, localizer in model.localizers.items():
             shared = spans if name == model.config.model.localization else spans.detach()
             regions = stacked(
@@ -79,7 +79,7 @@ class LocalizationLoss:
             if wrong and isinstance(localizer, Find2Find):
                 own_bags = integers([[bag_of[steps[row]]] for row in wrong])
                 loss = loss + localizer.wrong_span_loss(shared[wrong], regions, own_bags)
-            losses[name] = loss / len(batch.steps.step)
+            losses.append(loss / len(batch.steps.step))
         return losses
 
     def _bags(self, batch: Batch) -> tuple[dict[int, _StepKey], list[list[Regions]]]:

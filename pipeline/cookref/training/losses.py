@@ -6,18 +6,19 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from cookref.nn.batch import PRONOUN, ZERO, Batch, Spans, integers
+from cookref.nn.batch import PRONOUN, ZERO, Batch, Spans
 from cookref.nn.detector import Detection
 from cookref.nn.graph import Graph
 from cookref.nn.linker import RELATIONS
+from cookref.nn.ops import pick
+from cookref.training.gold import UNLINKED, Gold
 
 # Bridging between two mentions is rare; without weights it would never be named.
 _RELATION_WEIGHTS = {"coreference": 1.0, "near_identity": 1.0, "bridging": 3.0}
-_UNLINKED, _UNNAMED = -2, -1
 
 
-def mention_loss(detection: Detection, batch: Batch, teaches: Tensor) -> Tensor:
-    """`teaches` says for each step whether its labels may be used."""
+def mention_loss(detection: Detection, gold: Gold) -> Tensor:
+    batch, teaches = gold.batch, gold.teaches_mentions
     index, exists = detection.find(batch.given_mentions)
     index, kind = index[exists], batch.given_mentions.kind[exists]
     labels = torch.zeros_like(detection.logits).index_fill(0, index, 1.0)
@@ -30,31 +31,15 @@ def mention_loss(detection: Detection, batch: Batch, teaches: Tensor) -> Tensor:
     )
 
 
-def verb_loss(detection: Detection, batch: Batch, teaches: Tensor) -> Tensor:
-    verbs = known_verbs(batch)
-    chosen = detection.verb_log_probabilities[verbs] * teaches[batch.word_step[verbs]]
-    return -chosen.sum() / len(teaches)
+def verb_loss(detection: Detection, gold: Gold) -> Tensor:
+    weights = gold.teaches_mentions[gold.batch.word_step[gold.verbs]]
+    chosen = pick(detection.verb_log_probabilities, gold.verbs)
+    return -(chosen * weights).sum() / len(gold.teaches_mentions)
 
 
-def food_loss(logits: Tensor, batch: Batch, teaches: Tensor) -> Tensor:
-    labels = [
-        mention.is_food for example in batch.examples for _, mention in example.recipe.mentions()
-    ]
-    known = integers([label is not None for label in labels]) * teaches[batch.given_mentions.step]
-    return _binary(
-        logits.float(), integers([bool(label) for label in labels]).float(), known
-    ) / len(teaches)
-
-
-def known_verbs(batch: Batch) -> Tensor:
-    return integers(
-        [
-            offset + example.document.covering(number, *step.verb)[0]
-            for example, offset in zip(batch.examples, batch.word_offsets, strict=False)
-            for number, step in enumerate(example.recipe.steps)
-            if step.verb
-        ]
-    )
+def food_loss(logits: Tensor, gold: Gold) -> Tensor:
+    weights = (gold.food >= 0) * gold.teaches_mentions[gold.batch.given_mentions.step]
+    return _binary(logits.float(), (gold.food > 0).float(), weights) / len(gold.teaches_mentions)
 
 
 def with_rival_spans(detection: Detection, batch: Batch) -> tuple[Spans, Tensor]:
@@ -72,15 +57,13 @@ def with_rival_spans(detection: Detection, batch: Batch) -> tuple[Spans, Tensor]
 
 
 def link_losses(
-    rounds: Sequence[Tensor], graph: Graph, batch: Batch, teaches: Tensor, ranking: bool
+    rounds: Sequence[Tensor], graph: Graph, relations: Tensor, teaches: Tensor, ranking: bool
 ) -> tuple[Tensor, Tensor]:
     """The loss of choosing antecedents, and of naming the links between mentions."""
-    relations = gold_relations(graph, batch)
-    labels, weights = (relations != _UNLINKED).float(), teaches[graph.nodes.step]
+    labels, weights = (relations != UNLINKED).float(), teaches[graph.nodes.step]
     pair_weights = weights[graph.anaphors]
-    named = ((relations >= 0) & ~graph.is_step[graph.antecedents] & (pair_weights > 0)).nonzero()[
-        :, 0
-    ]
+    is_named = (relations >= 0) & ~graph.is_step[graph.antecedents] & (pair_weights > 0)
+    named = is_named.nonzero()[:, 0]
     class_weights = labels.new_tensor([_RELATION_WEIGHTS[name] for name in RELATIONS])
     choosing, naming = [], []
     for scores in rounds:
@@ -92,25 +75,6 @@ def link_losses(
             F.cross_entropy(scores[named, 1:], relations[named], class_weights, reduction="sum")
         )
     return _mean(choosing) / len(teaches), _mean(naming) / len(teaches)
-
-
-def gold_relations(graph: Graph, batch: Batch) -> Tensor:
-    """For each pair, the gold link's relation. Gold mentions come first among the graph's."""
-    node_of = graph.order.argsort().tolist()
-    cells, codes, count = [], [], 0
-    for example, first_step in zip(batch.examples, batch.step_offsets, strict=False):
-        mentions = [mention for _, mention in example.recipe.mentions()]
-        nodes = {mention.id: node_of[count + index] for index, mention in enumerate(mentions)}
-        steps = node_of[len(graph.mention_node) + first_step :]
-        count += len(mentions)
-        for mention in mentions:
-            for link in mention.antecedents:
-                target = nodes[link.mention or ""] if link.step is None else steps[link.step]
-                if 0 <= (back := nodes[mention.id] - 1 - target) < graph.reach:
-                    cells.append(nodes[mention.id] * graph.reach + back)
-                    codes.append(RELATIONS.index(link.relation) if link.relation else _UNNAMED)
-    band = graph.cells.new_full((graph.size * graph.reach,), _UNLINKED)
-    return graph.to_pairs(band.index_copy(0, integers(cells), integers(codes)))
 
 
 def _ranking(graph: Graph, logits: Tensor, labels: Tensor) -> Tensor:

@@ -63,12 +63,12 @@ def train(
     if curve := resume(trainer, progress_file):
         notify(f"Resuming after epoch {len(curve)} of {trainer.epochs}.")
     for epoch in progress(range(len(curve), trainer.epochs), "Training"):
-        losses = trainer.run_epoch(epoch)
+        loss = trainer.run_epoch(epoch)
         linked = link_recipes(model, dev, config.model.mentions == "gold")
         f1 = count_links(
             (example.recipe, own.recipe) for example, own in zip(dev, linked, strict=True)
         ).f1
-        curve.append({"epoch": epoch + 1, "dev_f1": f1, "loss": round(sum(losses.values()), 4)})
+        curve.append({"epoch": epoch + 1, "dev_f1": f1, "loss": round(loss, 4)})
         save_checkpoint(trainer, curve, progress_file)
     trainer.finish()
     return model, curve

@@ -2,7 +2,6 @@
 
 import math
 import random
-from collections import Counter
 from collections.abc import Callable, Sequence
 
 import torch
@@ -10,10 +9,10 @@ from torch import Tensor
 
 from cookref.core.device import device, fast_dtype
 from cookref.nn.batch import Batch, Example, Spans
-from cookref.nn.graph import Graph
 from cookref.nn.member import Member
 from cookref.nn.model import JointModel
 from cookref.nn.spans import Words
+from cookref.training.gold import Gold
 from cookref.training.localization import LocalizationLoss
 from cookref.training.losses import (
     food_loss,
@@ -55,12 +54,12 @@ class Trainer:
             [{"params": heads}, {"params": encoder}], weight_decay=params.weight_decay, fused=True
         )
 
-    def run_epoch(self, epoch: int) -> dict[str, float]:
-        """Train on every example once, and return the mean of each loss."""
+    def run_epoch(self, epoch: int) -> float:
+        """Train on every example once, and return the mean loss."""
         rng = random.Random(f"{self.params.seed} {epoch}")
         torch.manual_seed(rng.getrandbits(32))
         order = rng.sample(self.examples, len(self.examples))
-        totals: Counter[str] = Counter()
+        total = torch.zeros((), device=device())
         self.model.train()
         for number in range(self.updates_per_epoch):
             size = self.params.batch_recipes
@@ -68,64 +67,58 @@ class Trainer:
             with torch.autocast(
                 device().type, torch.bfloat16, enabled=fast_dtype() == torch.bfloat16
             ):
-                losses = self._losses(batch, rng)
-            self._update(losses, epoch * self.updates_per_epoch + number)
-            totals.update({name: loss.item() for name, loss in losses.items()})
+                loss = torch.stack(self._losses(batch, rng)).sum()
+            self._update(loss, epoch * self.updates_per_epoch + number)
+            total += loss.detach()
         self.model.eval()
-        return {name: total / self.updates_per_epoch for name, total in totals.items()}
+        return float(total) / self.updates_per_epoch
 
     def finish(self) -> None:
         """Leave the model with the mean of its last weights."""
         self.model.load_state_dict(self.average, strict=False)
 
-    def _losses(self, batch: Batch, rng: random.Random) -> dict[str, Tensor]:
-        model, words = self.model, self.model.encode(batch)
-        losses: dict[str, Tensor] = {}
+    def _losses(self, batch: Batch, rng: random.Random) -> list[Tensor]:
+        model, params = self.model, self.params
+        words, gold, losses = model.encode(batch), Gold(batch, params), []
         for number, (member, own) in enumerate(zip(model.members, words, strict=True)):
-            text, mentions = self._text_losses(member, own, batch, rng)
-            losses |= {f"{name} {number}": loss for name, loss in text.items()}
+            text, mentions = self._text_losses(member, own, gold, rng)
+            losses += text
             if self.localization and number == 0:
                 visual = self.localization(model, words, mentions, batch, rng)
-                losses |= {
-                    name: self.params.localization_weight * loss for name, loss in visual.items()
-                }
+                losses += [params.localization_weight * loss for loss in visual]
         return losses
 
     def _text_losses(
-        self, member: Member, words: Words, batch: Batch, rng: random.Random
-    ) -> tuple[dict[str, Tensor], Spans]:
+        self, member: Member, words: Words, gold: Gold, rng: random.Random
+    ) -> tuple[list[Tensor], Spans]:
         """One member's losses, and the spans that it was asked to link."""
-        params, shape = self.params, member.params
+        params, shape, batch = self.params, member.params, gold.batch
         detecting, linking = shape.mentions != "gold" and params.mention_weight > 0, True
         if params.schedule == "alternating" and detecting:
             linking = rng.random() < 0.5
             detecting = not linking
         mentions, logits = batch.given_mentions, None
-        teaches = _per_step(batch, params.teaches_mentions)
-        losses = {
-            "food": _AUXILIARY
-            * food_loss(member.food(member.spans(words, mentions))[:, 0], batch, teaches)
-        }
+        losses = [_AUXILIARY * food_loss(member.food(member.spans(words, mentions))[:, 0], gold)]
         if shape.mentions != "gold":
             detection = member.detect(words, batch)
-            losses["verb"] = _AUXILIARY * verb_loss(detection, batch, teaches)
+            losses.append(_AUXILIARY * verb_loss(detection, gold))
             if detecting:
-                losses["mention"] = params.mention_weight * mention_loss(detection, batch, teaches)
+                losses.append(params.mention_weight * mention_loss(detection, gold))
             if shape.mentions == "candidates":
                 mentions, logits = with_rival_spans(detection, batch)
         if linking:
-            graph, teaches = Graph(mentions, batch), _per_step(batch, params.teaches_links)
+            graph, relations = gold.links if logits is None else gold.links_among(mentions)
             rounds = member.link(words, graph, batch, logits)
-            losses["link"], naming = link_losses(
-                rounds, graph, batch, teaches, shape.link_loss == "softmax"
+            choosing, naming = link_losses(
+                rounds, graph, relations, gold.teaches_links, shape.link_loss == "softmax"
             )
-            losses["relation"] = params.relation_weight * naming
+            losses += [choosing, params.relation_weight * naming]
         return losses, mentions
 
-    def _update(self, losses: dict[str, Tensor], update: int) -> None:
+    def _update(self, loss: Tensor, update: int) -> None:
         params, total = self.params, self.epochs * self.updates_per_epoch
         self.optimizer.zero_grad()
-        torch.stack(list(losses.values())).sum().backward()
+        loss.backward()
         if params.optimizer == "adam":
             scale = 1.0
             torch.nn.utils.clip_grad_value_(self.weights.values(), 5.0)
@@ -140,10 +133,5 @@ class Trainer:
         self.optimizer.step()
         averaged = update + 1 - min(int(total * (1 - params.average_last)), total - 1)
         if averaged > 0:
-            for name, weight in self.weights.items():
-                self.average[name].lerp_(weight.detach(), 1 / averaged)
-
-
-def _per_step(batch: Batch, teaches: Callable[[str | None], bool]) -> Tensor:
-    own = [teaches(example.recipe.language) for example in batch.examples]
-    return torch.tensor(own, dtype=torch.float32, device=device())[batch.step_recipe]
+            latest = [weight.detach() for weight in self.weights.values()]
+            torch._foreach_lerp_(list(self.average.values()), latest, 1 / averaged)

@@ -34,9 +34,10 @@ def central_square(picture: Picture, side: int) -> Picture:
 
 
 def to_pixels(pictures: Sequence[Picture]) -> Float[Tensor, "picture rgb height width"]:
-    pixels = torch.from_numpy(np.stack(pictures)).to(device()).permute(0, 3, 1, 2).float()
-    mean, std = (pixels.new_tensor(values)[:, None, None] * 255 for values in (_MEAN, _STD))
-    return pixels.sub_(mean).div_(std).to(fast_dtype())
+    # Whole rows at a time: arithmetic along an axis of three is not vectorised.
+    rows = torch.from_numpy(np.stack(pictures)).to(device()).flatten(2).float()
+    mean, std = (rows.new_tensor(own).repeat(rows.shape[2] // 3) * 255 for own in (_MEAN, _STD))
+    return rows.sub_(mean).div_(std).to(fast_dtype()).unflatten(2, (-1, 3)).permute(0, 3, 1, 2)
 
 
 def fitted_batches(
