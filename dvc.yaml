@@ -17,6 +17,7 @@ stages:
       - pipeline/cookref/core/progress.py
       - pipeline/cookref/core/recipe.py
       - pipeline/cookref/core/shipped.py
+      - pipeline/cookref/core/threads.py
       - pipeline/cookref/corpus/__init__.py
       - pipeline/cookref/corpus/params.py
       - pipeline/cookref/corpus/sources.py
@@ -119,7 +120,9 @@ stages:
       - pipeline/cookref/core/recipe.py
       - pipeline/cookref/core/shards.py
       - pipeline/cookref/core/shipped.py
+      - pipeline/cookref/core/still.py
       - pipeline/cookref/core/tables.py
+      - pipeline/cookref/core/threads.py
       - pipeline/cookref/corpus/__init__.py
       - pipeline/cookref/corpus/audit.py
       - pipeline/cookref/corpus/box_sets.py
@@ -156,6 +159,7 @@ stages:
       - pipeline/cookref/core/files.py
       - pipeline/cookref/core/hashing.py
       - pipeline/cookref/core/hub.py
+      - pipeline/cookref/core/kernels.py
       - pipeline/cookref/core/memory.py
       - pipeline/cookref/core/params.py
       - pipeline/cookref/core/pictures.py
@@ -163,11 +167,14 @@ stages:
       - pipeline/cookref/core/recipe.py
       - pipeline/cookref/core/shards.py
       - pipeline/cookref/core/shipped.py
+      - pipeline/cookref/core/still.py
       - pipeline/cookref/core/tables.py
+      - pipeline/cookref/core/threads.py
       - pipeline/cookref/video/__init__.py
       - pipeline/cookref/video/store.py
       - pipeline/cookref/vision/__init__.py
       - pipeline/cookref/vision/best_frames.py
+      - pipeline/cookref/vision/blocks.py
       - pipeline/cookref/vision/clip.py
       - pipeline/cookref/vision/frame_features.py
       - pipeline/cookref/vision/params.py
@@ -188,6 +195,7 @@ stages:
       - pipeline/cookref/core/errors.py
       - pipeline/cookref/core/files.py
       - pipeline/cookref/core/hub.py
+      - pipeline/cookref/core/kernels.py
       - pipeline/cookref/core/memory.py
       - pipeline/cookref/core/params.py
       - pipeline/cookref/core/progress.py
@@ -227,6 +235,7 @@ stages:
       - pipeline/cookref/core/geometry.py
       - pipeline/cookref/core/hashing.py
       - pipeline/cookref/core/hub.py
+      - pipeline/cookref/core/kernels.py
       - pipeline/cookref/core/memory.py
       - pipeline/cookref/core/params.py
       - pipeline/cookref/core/pictures.py
@@ -234,8 +243,10 @@ stages:
       - pipeline/cookref/core/recipe.py
       - pipeline/cookref/core/shards.py
       - pipeline/cookref/core/shipped.py
+      - pipeline/cookref/core/still.py
       - pipeline/cookref/core/tables.py
       - pipeline/cookref/core/tensors.py
+      - pipeline/cookref/core/threads.py
       - pipeline/cookref/corpus/__init__.py
       - pipeline/cookref/corpus/audit.py
       - pipeline/cookref/corpus/corpus.py
@@ -254,6 +265,7 @@ stages:
       - pipeline/cookref/video/store.py
       - pipeline/cookref/vision/__init__.py
       - pipeline/cookref/vision/best_frames.py
+      - pipeline/cookref/vision/blocks.py
       - pipeline/cookref/vision/clip.py
       - pipeline/cookref/vision/detector.py
       - pipeline/cookref/vision/params.py
@@ -288,6 +300,7 @@ stages:
       - pipeline/cookref/core/shards.py
       - pipeline/cookref/core/shipped.py
       - pipeline/cookref/core/tables.py
+      - pipeline/cookref/core/threads.py
       - pipeline/cookref/corpus/__init__.py
       - pipeline/cookref/corpus/audit.py
       - pipeline/cookref/corpus/corpus.py
@@ -317,6 +330,7 @@ stages:
       - pipeline/cookref/core/geometry.py
       - pipeline/cookref/core/hashing.py
       - pipeline/cookref/core/hub.py
+      - pipeline/cookref/core/kernels.py
       - pipeline/cookref/core/lexicon/__init__.py
       - pipeline/cookref/core/lexicon/de.toml
       - pipeline/cookref/core/lexicon/en.toml
@@ -328,7 +342,9 @@ stages:
       - pipeline/cookref/core/recipe.py
       - pipeline/cookref/core/shards.py
       - pipeline/cookref/core/shipped.py
+      - pipeline/cookref/core/still.py
       - pipeline/cookref/core/tables.py
+      - pipeline/cookref/core/threads.py
       - pipeline/cookref/corpus/__init__.py
       - pipeline/cookref/corpus/box_sets.py
       - pipeline/cookref/corpus/boxes.py
@@ -338,6 +354,7 @@ stages:
       - pipeline/cookref/video/store.py
       - pipeline/cookref/vision/__init__.py
       - pipeline/cookref/vision/best_frames.py
+      - pipeline/cookref/vision/blocks.py
       - pipeline/cookref/vision/clip.py
       - pipeline/cookref/vision/detector.py
       - pipeline/cookref/vision/params.py
@@ -373,7 +390,9 @@ stages:
       - pipeline/cookref/core/recipe.py
       - pipeline/cookref/core/shards.py
       - pipeline/cookref/core/shipped.py
+      - pipeline/cookref/core/still.py
       - pipeline/cookref/core/tables.py
+      - pipeline/cookref/core/threads.py
       - pipeline/cookref/corpus/__init__.py
       - pipeline/cookref/corpus/audit.py
       - pipeline/cookref/corpus/corpus.py
@@ -413,6 +432,7 @@ stages:
       - pipeline/cookref/core/geometry.py
       - pipeline/cookref/core/hashing.py
       - pipeline/cookref/core/hub.py
+      - pipeline/cookref/core/kernels.py
       - pipeline/cookref/core/lexicon/__init__.py
       - pipeline/cookref/core/lexicon/de.toml
       - pipeline/cookref/core/lexicon/en.toml
@@ -425,6 +445,7 @@ stages:
       - pipeline/cookref/core/shipped.py
       - pipeline/cookref/core/tables.py
       - pipeline/cookref/core/tensors.py
+      - pipeline/cookref/core/threads.py
       - pipeline/cookref/corpus/__init__.py
       - pipeline/cookref/corpus/audit.py
       - pipeline/cookref/corpus/corpus.py
@@ -461,12 +482,14 @@ stages:
       - pipeline/cookref/text/words.py
       - pipeline/cookref/training/__init__.py
       - pipeline/cookref/training/checkpoints.py
+      - pipeline/cookref/training/gold.py
       - pipeline/cookref/training/localization.py
       - pipeline/cookref/training/losses.py
       - pipeline/cookref/training/params.py
       - pipeline/cookref/training/reorder.py
       - pipeline/cookref/training/run.py
       - pipeline/cookref/training/trainer.py
+      - pipeline/cookref/training/variations.py
       - pipeline/cookref/video/__init__.py
       - pipeline/cookref/video/params.py
       - pipeline/cookref/vision/__init__.py
@@ -503,6 +526,7 @@ stages:
       - pipeline/cookref/core/hashing.py
       - pipeline/cookref/core/hub.py
       - pipeline/cookref/core/jsonl.py
+      - pipeline/cookref/core/kernels.py
       - pipeline/cookref/core/lexicon/__init__.py
       - pipeline/cookref/core/lexicon/de.toml
       - pipeline/cookref/core/lexicon/en.toml
@@ -514,8 +538,10 @@ stages:
       - pipeline/cookref/core/recipe.py
       - pipeline/cookref/core/shards.py
       - pipeline/cookref/core/shipped.py
+      - pipeline/cookref/core/still.py
       - pipeline/cookref/core/tables.py
       - pipeline/cookref/core/tensors.py
+      - pipeline/cookref/core/threads.py
       - pipeline/cookref/corpus/__init__.py
       - pipeline/cookref/corpus/audit.py
       - pipeline/cookref/corpus/box_sets.py
@@ -567,6 +593,7 @@ stages:
       - pipeline/cookref/video/store.py
       - pipeline/cookref/vision/__init__.py
       - pipeline/cookref/vision/best_frames.py
+      - pipeline/cookref/vision/blocks.py
       - pipeline/cookref/vision/clip.py
       - pipeline/cookref/vision/detector.py
       - pipeline/cookref/vision/params.py
@@ -611,7 +638,9 @@ stages:
       - pipeline/cookref/core/recipe.py
       - pipeline/cookref/core/shards.py
       - pipeline/cookref/core/shipped.py
+      - pipeline/cookref/core/still.py
       - pipeline/cookref/core/tables.py
+      - pipeline/cookref/core/threads.py
       - pipeline/cookref/corpus/__init__.py
       - pipeline/cookref/corpus/audit.py
       - pipeline/cookref/corpus/box_sets.py

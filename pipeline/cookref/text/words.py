@@ -14,7 +14,6 @@ _WORD = regex.compile(
     r"|[^\s\p{Cf}\p{Cc}\p{Cs}]"
 )
 _DOTLESS_I_ALPHABET = regex.compile("[\u0130\u0131şŞğĞ]")
-_TO_DOTLESS = str.maketrans("I\u0130", "\u0131i")
 _CLOSING = set(".!;\u2026\u3002")
 
 
@@ -26,12 +25,11 @@ class Word(NamedTuple):
 
 def split_words(steps: Sequence[str]) -> list[list[Word]]:
     """Each step's words, closed by one full stop of no width, however the writer closed it."""
-    # Unicode's default lower case of "I" is wrong in alphabets that have a dotless i.
-    dotless = _DOTLESS_I_ALPHABET.search(unicodedata.normalize("NFC", "".join(steps)))
+    dotless = _has_dotless_i(steps)
     split = []
     for text in steps:
         words = [
-            Word(match.start(), match.end(), _fold(match[0], bool(dotless)))
+            Word(match.start(), match.end(), _fold(match[0], dotless))
             for match in _WORD.finditer(text)
         ]
         while words and words[-1].form in _CLOSING:
@@ -44,7 +42,13 @@ def count_words(text: str, at_most: int) -> int:
     return sum(1 for _ in islice(_WORD.finditer(text), at_most))
 
 
+def _has_dotless_i(steps: Sequence[str]) -> bool:
+    """There the lower case of "I" is not "i". One Turkish dish in an English recipe is no sign."""
+    words = unicodedata.normalize("NFC", " ".join(steps)).split()
+    return sum(1 for word in words if _DOTLESS_I_ALPHABET.search(word)) > len(words) / 12
+
+
 def _fold(word: str, dotless: bool) -> str:
     if not word.isascii():
-        word = unicodedata.normalize("NFC", word).replace("\u2019", "'")
-    return (word.translate(_TO_DOTLESS) if dotless else word).casefold()
+        word = unicodedata.normalize("NFC", word).replace("\u2019", "'").replace("\u0130", "i")
+    return (word.replace("I", "\u0131") if dotless else word).casefold()

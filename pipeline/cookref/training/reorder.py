@@ -39,6 +39,13 @@ def reordered(recipe: Recipe, rng: random.Random) -> Recipe:
     return replace(recipe, steps=tuple(steps))
 
 
+def terse(recipe: Recipe, rng: random.Random) -> Recipe:
+    """The same without articles, as people jot recipes down, and with the verb at either end."""
+    style = _Style(rng.choice([0, 1]), no_article=1, no_adposition=0, postposition=0, shuffled=0)
+    steps = (_reorder(step, recipe.language, style, rng) for step in recipe.steps)
+    return replace(recipe, steps=tuple(steps))
+
+
 def _reorder(step: Step, language: str | None, style: _Style, rng: random.Random) -> Step:
     worded = [mention for mention in step.mentions if mention.kind != "zero"]
     if step.verb is None or any(a.end > b.start for a, b in pairwise(worded)):

@@ -1,8 +1,6 @@
 """A whole training run, from the stores to a model and its learning curve."""
 
-import random
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -20,13 +18,11 @@ from cookref.nn.model import JointModel
 from cookref.nn.storage import read_config
 from cookref.scoring.links import count_links
 from cookref.text.checkpoint import Checkpoint
-from cookref.text.document import DocumentReader
-from cookref.text.encoder import FrozenEncoder
 from cookref.training.checkpoints import Curve, resume, save_checkpoint
 from cookref.training.localization import LocalizationLoss
 from cookref.training.params import TrainParams
-from cookref.training.reorder import reordered
-from cookref.training.trainer import Trainer, Vary
+from cookref.training.trainer import Trainer
+from cookref.training.variations import Variations
 from cookref.vision.text_map import TextMap
 
 
@@ -58,7 +54,7 @@ def train(
             examples, stores.shards("best_frames"), stores.shards("regions"), text_map
         )
     trainer = Trainer(
-        model, examples, params, _reorderer(config, checkpoint, params.reorder), localization
+        model, examples, params, Variations(config.text_features, params.reorder), localization
     )
     if curve := resume(trainer, progress_file):
         notify(f"Resuming after epoch {len(curve)} of {trainer.epochs}.")
@@ -131,27 +127,3 @@ def _take_over(
     model.load_state_dict(
         {k: t for k, t in weights.items() if k in own and own[k].shape == t.shape}, strict=False
     )
-
-
-def _reorderer(config: ModelConfig, checkpoint: Checkpoint, share: float) -> Vary:
-    """Rewrites a share of each batch in other word orders, and encodes those afresh."""
-    if not share:
-        return lambda examples, rng: list(examples)
-    reader = DocumentReader(config.text_features.encoder)
-    encoder = FrozenEncoder(checkpoint, config.text_features.frozen_layers)
-
-    def vary(examples: Sequence[Example], rng: random.Random) -> list[Example]:
-        varied = list(examples)
-        recipes = {
-            i: reordered(own.recipe, rng) for i, own in enumerate(examples) if rng.random() < share
-        }
-        documents = [reader.read(recipe) for recipe in recipes.values()]
-        for i, document, pieces in zip(
-            recipes, documents, encoder.encode(documents) if documents else (), strict=True
-        ):
-            varied[i] = replace(
-                examples[i], recipe=recipes[i], document=document, pieces=pieces.cpu()
-            )
-        return varied
-
-    return vary
