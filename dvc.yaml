@@ -35,6 +35,7 @@ stages:
       - pipeline/cookref/vision/__init__.py
       - pipeline/cookref/vision/params.py
       - stages/__init__.py
+      - stages/_corpora.py
       - stages/_stage.py
       - stages/videos.py
     outs:
@@ -88,6 +89,7 @@ stages:
       - pipeline/cookref/text/words.py
       - pipeline/cookref/video/__init__.py
       - stages/__init__.py
+      - stages/_corpora.py
       - stages/_stage.py
       - stages/corpus.py
     params: [data.corpus, data.drop_pronouns]

@@ -10,7 +10,6 @@ import open_clip
 import torch
 import torch.nn.functional as F
 from PIL import Image
-from torchcodec.decoders import VideoDecoder
 
 from benchmarks.footage import FPS, SECONDS, video
 from benchmarks.harness import Row, defaults, ours_in_both_precisions, race, row
@@ -49,6 +48,8 @@ def _with_decord(path: Path) -> Any:
 
 
 def decoding() -> Iterator[Row]:
+    from torchcodec.decoders import VideoDecoder
+
     path = video(720)
     seconds, outputs = race(
         {

@@ -9,6 +9,7 @@ from statistics import median
 from typing import Any
 from unittest.mock import patch
 
+import torch
 import yaml
 
 from cookref.core.params import Params
@@ -38,6 +39,8 @@ def race(
             with precision("float32" if name == "ours_float32" else None):
                 start = time.perf_counter()
                 outputs[name].append(rival(number))
+                if torch.cuda.is_available():
+                    torch.cuda.synchronize()
                 seconds[name].append(time.perf_counter() - start)
     return {name: round(median(own), 4) for name, own in seconds.items()}, outputs
 

@@ -14,12 +14,13 @@ from cookref.corpus.sources import MMAR
 from cookref.corpus.store import write_corpus
 from cookref.corpus.youcook2 import read_youcook2
 from cookref.text.limits import check_limits
+from stages._corpora import corpus_sources
 from stages._stage import CORPUS, read_params, run, user_path
 
 
 def main() -> None:
     data = read_params(DataParams)
-    sources = [MMAR.fetch() if name == "mmar" else user_path(name) for name in data.corpora]
+    sources = corpus_sources(data)
     corpus = load_corpus(sources)
     for recipe in corpus.recipes:
         check_limits(recipe, f"{recipe.id}.{recipe.language}.vtt")

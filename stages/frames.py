@@ -10,7 +10,13 @@ from cookref.core.files import read_text
 from cookref.core.recipe import Recipe
 from cookref.core.shards import Job, build_shards, shards_in
 from cookref.corpus.params import DataParams
-from cookref.corpus.scored_boxes import freeze, read_boxes, wanted_times, write_scored_boxes
+from cookref.corpus.scored_boxes import (
+    by_video,
+    freeze,
+    read_boxes,
+    wanted_times,
+    write_scored_boxes,
+)
 from cookref.corpus.store import read_corpus
 from cookref.corpus.youcook2 import read_youcook2
 from cookref.video.manifest import Entry
@@ -24,11 +30,9 @@ def main() -> None:
     data, params = read_params(DataParams), read_params(FrameParams)
     youcook2 = read_youcook2(user_path(data.segments)) if data.segments else {}
     root, recipes = user_path(data.videos or "."), read_corpus(CORPUS / "recipes").by_video()
-    entries, boxes = defaultdict(list), defaultdict(list)
+    entries, boxes = defaultdict(list), by_video(read_boxes(CORPUS / "boxes.parquet"))
     for row in json.loads(read_text(INPUTS / "videos.json"))["found"]:
         entries[row["video_id"]].append(Entry(**row))
-    for box in read_boxes(CORPUS / "boxes.parquet"):
-        boxes[box.video_id].append(box)
 
     jobs, is_whole = [], {}
     for video_id, own in entries.items():

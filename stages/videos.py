@@ -13,7 +13,7 @@ from cookref.core.files import write_json, write_text
 from cookref.core.hashing import bytes_digest, digest, tree_digest
 from cookref.core.progress import notify
 from cookref.corpus.params import DataParams
-from cookref.corpus.sources import MMAR, annotation_files, name_parts
+from cookref.corpus.sources import annotation_files, name_parts
 from cookref.nn.params import ModelParams
 from cookref.scoring.params import EvaluateParams
 from cookref.text.params import TextFeatureParams
@@ -26,6 +26,7 @@ from cookref.vision.params import (
     SegmentFeatureParams,
     TextMapParams,
 )
+from stages._corpora import corpus_sources
 from stages._stage import INPUTS, TEXT_ONLY, read_params, run, user_path
 
 
@@ -44,8 +45,7 @@ def main() -> None:
         SegmentFeatureParams,
     ):
         read_params(record)
-    sources = [MMAR.fetch() if name == "mmar" else user_path(name) for name in data.corpora]
-    files = [own for source in sources for own in annotation_files(source).items()]
+    files = [own for source in corpus_sources(data) for own in annotation_files(source).items()]
     sentences = [str(user_path(name).parent / "RR") for name in data.box_files]
     outside = {
         "corpus": [

@@ -47,6 +47,11 @@ def test_terse_english_is_not_taken_for_german(resolver):
     assert resolver.resolve(["Fry bacon.", "Drain.", "Serve."]).language == "en"
 
 
+def test_one_turkish_word_leaves_an_english_capital_i_alone(resolver):
+    steps = ["Peel an onion.", "CHOP IT.", "Fry in butter.", "Serve with the grilled şiş kebab."]
+    assert links(resolver.resolve(steps))[0] == (1, "IT", "an onion")
+
+
 def test_a_mixture_holds_its_ingredients_and_no_tools(resolver):
     result = resolver.resolve(["Put flour in a bowl.", "Add eggs and milk.", "Whisk the mixture."])
     assert result.steps[2].mentions[0].ingredients == ("flour", "eggs", "milk")
@@ -139,6 +144,20 @@ assert torch.equal(state, torch.get_rng_state())
 print(sorted({"dvc", "av", "cv2", "open_clip", "torchvision", "transformers"} & set(sys.modules)))
 """
     assert run(sys.executable, "-c", code, HF_HUB_OFFLINE="1") == "[]\n"
+
+
+def test_a_video_is_resolved_with_no_network():
+    code = """
+import socket, sys
+def refuse(*arguments):
+    sys.exit("the network was used")
+socket.socket.connect = socket.getaddrinfo = refuse
+import cookref
+result = cookref.load().resolve(["Peel an onion.", "Chop it."], sys.argv[1])
+print(any(mention.box for _, mention in result.mentions()))
+"""
+    cookref.load().resolve(["Stir."], video := SAMPLE / "videos" / "tomato-sauce.mp4")
+    assert run(sys.executable, "-c", code, video) == "True\n"
 
 
 @pytest.mark.parametrize(

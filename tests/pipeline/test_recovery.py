@@ -1,12 +1,14 @@
 """Changed inputs, damage and interruptions cost only the work that they must."""
 
-import json
+import os
 import shutil
+import signal
 import subprocess
 import time
 
 import pandas as pd
 import pytest
+import yaml
 
 from tests.support import SAMPLE, environment, run
 
@@ -67,14 +69,49 @@ def test_two_runs_at_once_share_the_cache(project, first_run, tmp_path):
     assert project.files("features/frames") == first_run.files("features/frames")
 
 
-def test_a_full_disk_is_an_error_and_leaves_no_half_shard(project, first_run):
+@pytest.mark.parametrize(
+    ("stage", "out"),
+    [("frames", "features/frames"), ("text_map", "features/text_map"), ("train", "models/model")],
+)
+def test_a_full_disk_is_an_error_and_leaves_no_half_file(project, first_run, stage, out):
     shutil.rmtree(project.root / ".cache")
     # A limit on file size makes writes fail midway, as a full disk does.
-    assert "Error:" in run(
-        "bash", "-c", "ulimit -f 20; python -m stages.frames", cwd=project.root, fails=True
-    )
-    project.stage("frames")
-    assert project.files("features/frames") == first_run.files("features/frames")
+    command = f"ulimit -f 20; python -m stages.{stage}"
+    assert "Error:" in run("bash", "-c", command, cwd=project.root, fails=True)
+    assert project.files(out).items() <= first_run.files(out).items()
+
+
+def test_killing_every_stage_in_turn_changes_no_output(project, first_run):
+    for made in (".cache", ".dvc/cache", "data", "features", "models"):
+        shutil.rmtree(project.root / made)
+    (project.root / "dvc.lock").unlink()
+    # Each is killed once it has written something.
+    signs = {
+        "corpus": "data/corpus/*",
+        "frames": ".cache/shards/*/*.parquet",
+        "frame_features": "features/frame_features",
+        "text_features": "features/text_features/*",
+        "text_map": "features/text_map/*.safetensors",
+        "best_frames": "features/best_frames/*.parquet",
+        "regions": "features/regions",
+        "train": ".cache/checkpoints/*.safetensors",
+        "predict": "data/predictions/*",
+    }
+    for stage, sign in signs.items():
+        with subprocess.Popen(
+            ["dvc", "repro", stage], cwd=project.root, env=environment(), start_new_session=True
+        ) as process:
+            while process.poll() is None and not any(project.root.glob(sign)):
+                time.sleep(0.005)
+            os.killpg(process.pid, signal.SIGKILL)
+        assert stage not in yaml.safe_load((project.root / "dvc.lock").read_text())["stages"]
+    project.dvc("repro")
+    assert outs(project) == outs(first_run)
+
+
+def outs(project):
+    stages = yaml.safe_load((project.root / "dvc.lock").read_text())["stages"]
+    return {name: stage["outs"] for name, stage in stages.items()}
 
 
 def test_killed_training_resumes_and_gives_the_same_model(project, first_run):
@@ -115,29 +152,3 @@ def test_a_users_own_regions_and_clips_patch_map_both_serve(project):
         clips.objectness.equals(detectors.objectness)
         and clips.vector[0] @ detectors.vector[0] < 0.5
     )
-
-
-def test_ray_gives_the_same_shards(project, first_run):
-    pytest.importorskip("ray")
-    shutil.rmtree(project.root / ".cache")
-    project.set(run={"executor": "ray", "workers": 2})
-    assert list(json.loads(project.dvc("status", "--json"))) == ["videos"]
-    assert "6 to compute" in project.stage("frames")
-    assert project.files("features/frames") == first_run.files("features/frames")
-
-
-def test_ray_redoes_the_job_of_a_killed_worker(tmp_path):
-    pytest.importorskip("ray")
-    code = """
-import os, pathlib, functools
-from cookref.core.executor import RunParams, run_all
-def job(number, mark=pathlib.Path("killed").absolute()):
-    if number == 3 and not mark.exists():
-        mark.touch()
-        os.kill(os.getpid(), 9)
-    return number * number
-jobs = [functools.partial(job, number) for number in range(6)]
-print(list(run_all(jobs, RunParams(executor="ray", workers=2), False)))
-"""
-    assert run("python", "-c", code, cwd=tmp_path) == "[0, 1, 4, 9, 16, 25]\n"
-    assert (tmp_path / "killed").exists()

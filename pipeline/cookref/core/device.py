@@ -12,6 +12,7 @@ from cookref.core.errors import CookrefError
 T = TypeVar("T")
 
 
+@cache
 def device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 

@@ -66,7 +66,8 @@ def _ray(params: RunParams, uses_model: bool) -> Iterator[tuple[_Submit, int]]:
     try:
         resources = ray.cluster_resources()
         gpus = int(uses_model and "GPU" in resources)
-        task = ray.remote(num_cpus=1, num_gpus=gpus, max_retries=3)(lambda job: job())
+        # Left to itself, Ray ends a GPU worker after each job, and the model would load again.
+        task = ray.remote(num_cpus=1, num_gpus=gpus, max_retries=3, max_calls=0)(lambda job: job())
         slots = params.workers or int(resources["GPU" if gpus else "CPU"])
         # Ray reports on standard output, where the results may be going.
         with redirect_stdout(sys.stderr):

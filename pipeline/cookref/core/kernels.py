@@ -1,15 +1,16 @@
 """The two operations on which a transformer spends its time, each in its fastest form."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import torch
 import torch.nn.functional as F
-from jaxtyping import Float
+from jaxtyping import Bool, Float
 from torch import Tensor
 
 from cookref.core.device import device
 
 Projection = Callable[[Tensor], Tensor]
+Attention = Callable[[Tensor, int], Tensor]  # From queries, keys and values, and a head count.
 _TYPICAL_ROWS = 1024
 
 
@@ -26,15 +27,35 @@ def frozen_linear(weight: Float[Tensor, "out in"], bias: Float[Tensor, " out"]) 
 
 
 def self_attention(
-    projected: Float[Tensor, "batch token query_key_value"], heads: int
+    projected: Float[Tensor, "batch token query_key_value"],
+    heads: int,
+    is_real: Bool[Tensor, "batch token"] | None = None,
 ) -> Float[Tensor, "batch token dim"]:
     query, key, value = projected.unflatten(2, (3, heads, -1)).permute(2, 0, 3, 1, 4)
-    # On a CPU, the fused kernel gains nothing from bfloat16, and its backward pass is slow.
-    if projected.is_cpu and (projected.dtype == torch.bfloat16 or projected.requires_grad):
+    if is_real is not None:
+        attended = F.scaled_dot_product_attention(query, key, value, is_real[:, None, None])
+    elif projected.is_cpu and (projected.dtype == torch.bfloat16 or projected.requires_grad):
+        # On a CPU, the fused kernel gains nothing from bfloat16, and its backward pass is slow.
         attended = (query * key.shape[-1] ** -0.5 @ key.mT).softmax(dim=-1) @ value
     else:
         attended = F.scaled_dot_product_attention(query, key, value)
     return attended.transpose(1, 2).flatten(2)
+
+
+def attention_within(lengths: Sequence[int]) -> Attention:
+    """Self-attention for sequences packed end to end, each of which sees only itself.
+
+    A CPU takes them in turn and wastes no work. A GPU takes them padded and wastes no launch.
+    """
+    if device().type == "cpu":
+        return lambda x, heads: torch.cat(
+            [self_attention(own[None], heads)[0] for own in x.split(lengths)]
+        )
+    sizes, places = torch.tensor(lengths)[:, None], torch.arange(max(lengths))
+    rows = (sizes.cumsum(0) - sizes + places.minimum(sizes - 1)).to(device())
+    real = (places < sizes).flatten().nonzero()[:, 0].to(device())
+    is_real = (places < sizes).to(device())
+    return lambda x, heads: self_attention(x[rows], heads, is_real).flatten(0, 1)[real]
 
 
 def _has_onednn(weight: Tensor) -> bool:

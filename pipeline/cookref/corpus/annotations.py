@@ -1,14 +1,13 @@
 """From a file's cues to a recipe: phrases become spans, and ids become links."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import cast
 
 from cookref.core.recipe import Antecedent, Kind, Mention, Recipe, Relation, Step
 from cookref.corpus.audit import Audit
 from cookref.corpus.cues import Cue, Tagged, read_cues
-from cookref.corpus.phrases import kind_of, locate, locate_verb, occurrences
+from cookref.corpus.phrases import covered_by, kind_of, locate, locate_verb, occurrences
 
 RELATIONS: dict[str, Relation] = {"ID": "coreference", "NI": "near_identity", "BR": "bridging"}
 _Placed = list[tuple[Tagged, Mention]]
@@ -47,8 +46,8 @@ def _place(cue: Cue, language: str | None, audit: Audit) -> tuple[Step, _Placed]
     """The step without its mentions, and each phrase's mention without its links."""
     worded = [tagged for tagged in cue.phrases if tagged.phrase not in ("NULL", "")]
     spans = dict(zip(worded, locate([tagged.phrase for tagged in worded], cue.text), strict=True))
-    found = [span for span in spans.values() if span]
-    verb = locate_verb(cue.predicate, cue.text, found)
+    covered = covered_by(spans.values())
+    verb = locate_verb(cue.predicate, cue.text, covered)
     if verb is None and cue.predicate:
         audit.note(cue.line, "PRED is not in the step", cue.predicate, "step kept without a verb")
     pairs: _Placed = []
@@ -66,7 +65,7 @@ def _place(cue: Cue, language: str | None, audit: Audit) -> tuple[Step, _Placed]
             # A zero anaphor is scored by its step, so one with no known verb can span the step.
             pairs.append((tagged, Mention(tagged.id, "zero", *(verb or (0, len(cue.text))))))
         elif span := spans[tagged]:
-            _note_inexact(tagged, span, cue.text, found, audit)
+            _note_inexact(tagged, span, cue.text, covered, audit)
             pairs.append((tagged, Mention(tagged.id, kind_of(tagged.phrase, language), *span)))
         else:
             audit.note(tagged.line, "phrase is not in the step", tagged.phrase, "mention dropped")
@@ -74,12 +73,12 @@ def _place(cue: Cue, language: str | None, audit: Audit) -> tuple[Step, _Placed]
 
 
 def _note_inexact(
-    tagged: Tagged, span: tuple[int, int], text: str, found: Sequence[tuple[int, int]], audit: Audit
+    tagged: Tagged, span: tuple[int, int], text: str, covered: set[int], audit: Audit
 ) -> None:
     if text[slice(*span)] != tagged.phrase:
         audit.note(tagged.line, "phrase differs in case or spaces", tagged.phrase, "matched anyway")
     matches = occurrences(tagged.phrase, text)
-    if any(not any(a <= start < b for a, b in found) for start, _ in matches):
+    if any(start not in covered for start, _ in matches):
         audit.note(tagged.line, "phrase occurs twice", tagged.phrase, "took the first free match")
 
 

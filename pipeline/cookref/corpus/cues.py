@@ -8,9 +8,11 @@ from cookref.core.recipe import Segment
 from cookref.core.times import parse_time
 from cookref.corpus.audit import Audit
 
+MAX_LINE_CHARACTERS = 100_000
+MAX_STEP_PHRASES = 1_000
 _FIELD = re.compile(r"(annot|step_id|actid|pred|exact)\s*:(.*)", re.IGNORECASE)
 _ARGUMENTS = re.compile(r"\[[^\[\]]*\]\s*:?(.*)")
-_TAG = re.compile(r"\(\s*(Q?E+\d+[^()]*)\)")
+_TAG = re.compile(r"\(\s*(Q?E+\d[^()]*)\)")
 _CLEAN_TAG = re.compile(
     r"E\d+(\|\|[ES][\d_]+(, ?[ES][\d_]+)*\|\|(ID\d|NI|BR\d)(,(ID\d|NI|BR\d))*)?"
 )
@@ -45,6 +47,11 @@ def read_cues(text: str, audit: Audit) -> list[Cue]:
     cues: list[Cue] = []
     for number, raw in enumerate(text.split("\n"), start=1):
         line = raw.strip()
+        if len(line) > MAX_LINE_CHARACTERS:
+            raise CookrefError(
+                f"{audit.file}:{number}: the line is over the limit of {MAX_LINE_CHARACTERS:,} "
+                "characters. Split the step."
+            )
         labelled, arguments = _FIELD.match(line), _ARGUMENTS.match(line)
         if "-->" in line and not labelled and not arguments:
             cues.append(Cue(number, _read_segment(line, number, audit)))
@@ -66,13 +73,18 @@ def read_cues(text: str, audit: Audit) -> list[Cue]:
             raise CookrefError(
                 f"{audit.file}:{cue.line}: this cue has no text. Add a line `ANNOT: <the step>`."
             )
+        if len(cue.phrases) > MAX_STEP_PHRASES:
+            raise CookrefError(
+                f"{audit.file}:{cue.line}: this step is over the limit of {MAX_STEP_PHRASES:,} "
+                "phrases. Split it."
+            )
     if not cues:
         raise CookrefError(f"{audit.file}:1: no cues. Each step needs a time line and `ANNOT:`.")
     return cues
 
 
 def _read_segment(line: str, number: int, audit: Audit) -> Segment | None:
-    clean = [re.sub(r"\s|[*.\s]+$", "", side) for side in line.split("-->", 1)]
+    clean = ["".join(side.split()).rstrip("*.") for side in line.split("-->", 1)]
     try:
         start, end = map(parse_time, clean)
     except ValueError:

@@ -1,7 +1,7 @@
 """Where a tagged phrase stands in its step, and what kind of mention it is."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from cookref.core.lexicon import is_in
 from cookref.core.recipe import Kind
@@ -27,18 +27,23 @@ def locate(phrases: Sequence[str], text: str) -> list[Span | None]:
     Long phrases choose first, so that "sugar" is not found inside "plum sugar".
     """
     spans: list[Span | None] = [None] * len(phrases)
+    is_taken = bytearray(len(text))
     for index in sorted(range(len(phrases)), key=lambda i: -len(phrases[i])):
-        found = occurrences(phrases[index], text)
-        taken = [span for span in spans if span]
-        free = [(a, b) for a, b in found if all(b <= start or end <= a for start, end in taken)]
-        spans[index] = next(iter(free or found), None)
+        if found := occurrences(phrases[index], text):
+            free = ((a, b) for a, b in found if not any(is_taken[a:b]))
+            start, end = spans[index] = next(free, found[0])
+            is_taken[start:end] = b"\1" * (end - start)
     return spans
 
 
-def locate_verb(predicate: str, text: str, mentions: Sequence[Span]) -> Span | None:
-    """The predicate's first word that the step has: "fold" for "fold in"."""
-    for word in predicate.split():
+def covered_by(spans: Iterable[Span | None]) -> set[int]:
+    return {at for span in set(spans) if span for at in range(*span)}
+
+
+def locate_verb(predicate: str, text: str, covered: set[int]) -> Span | None:
+    """The predicate's first word that the step has outside its mentions: "fold" for "fold in"."""
+    for word in dict.fromkeys(predicate.split()):
         for start, end in occurrences(word, text):
-            if not any(a <= start < b for a, b in mentions):
+            if start not in covered:
                 return start, end
     return None

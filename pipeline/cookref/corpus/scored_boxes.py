@@ -1,7 +1,8 @@
 """The frozen list of (gold mention, frame, box) on which every method is scored."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,6 +31,13 @@ class GoldBox(NamedTuple):
 def read_boxes(path: Path) -> list[GoldBox]:
     """Of either table."""
     return list(map(GoldBox._make, zip(*BOXES.read(path).to_pydict().values(), strict=True)))
+
+
+def by_video(boxes: Iterable[GoldBox]) -> defaultdict[str, list[GoldBox]]:
+    groups = defaultdict(list)
+    for box in boxes:
+        groups[box.video_id].append(box)
+    return groups
 
 
 def wanted_times(boxes: Sequence[GoldBox], is_whole: bool) -> list[tuple[float, float]]:

@@ -4,7 +4,7 @@ import re
 
 from cookref.core.recipe import Mention, Recipe, Step
 from cookref.core.times import format_time
-from cookref.corpus.phrases import kind_of, locate, locate_verb
+from cookref.corpus.phrases import covered_by, kind_of, locate, locate_verb
 
 _CODES = {"coreference": "ID1", "near_identity": "NI", "bridging": "BR1", None: "BR1"}
 
@@ -58,7 +58,7 @@ def _misread(step: Step, text: str, predicate: str, language: str | None) -> lis
     worded = [m for m in step.mentions if m.kind != "zero"]
     phrases = [text[m.start : m.end] for m in worded]
     spans = locate(phrases, text)
-    verb = locate_verb(predicate, text, [span for span in spans if span])
+    verb = locate_verb(predicate, text, covered_by(spans))
     unclear = [
         mention
         for mention, phrase, span in zip(worded, phrases, spans, strict=True)

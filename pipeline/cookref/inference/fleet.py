@@ -23,6 +23,9 @@ def resolve_all(
     mentions: Mentions,
     run: RunParams,
 ) -> list[Resolution]:
+    if run.executor == "ray":  # A worker has its own working directory.
+        folder, videos = folder and folder.absolute(), [own and own.absolute() for own in videos]
+        encoder = str(Path(encoder).absolute()) if encoder and Path(encoder).is_dir() else encoder
     size = 1 if any(videos) else _RECIPES_PER_PART
     parts = [slice(start, start + size) for start in range(0, len(recipes), size)]
     jobs = (

@@ -1,6 +1,6 @@
 """Predicting a corpus's recipes from the pipeline's stores."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ from cookref.core.jsonl import write_jsonl
 from cookref.core.progress import progress
 from cookref.core.recipe import Recipe
 from cookref.corpus.corpus import Corpus
-from cookref.corpus.scored_boxes import GoldBox
+from cookref.corpus.scored_boxes import GoldBox, by_video
 from cookref.corpus.selection import box_lists, scored_recipes
 from cookref.inference.boxes import with_boxes
 from cookref.inference.contest import Reading, answers
@@ -45,7 +45,7 @@ def predict(
         for own in box_lists(boxes, corpus, split).values()
         for b in own
     }
-    boxed_videos = {box.video_id for box in asked.values() if shape.localization != "none"}
+    boxed_videos = by_video(asked.values() if shape.localization != "none" else ())
     recipes = [r for r in corpus.recipes if (r.id, r.language) in scored or r.id in boxed_videos]
     examples = stores.examples(sorted(recipes, key=lambda recipe: recipe.id), model.config)
     finds_mentions = shape.mentions != "gold"
@@ -55,7 +55,7 @@ def predict(
     rows: list[dict[str, Any]] = []
     if shape.localization != "none":
         predicted, rows = _localize(
-            model, model_folder, examples, given, found, list(asked.values()), stores
+            model, model_folder, examples, given, found, boxed_videos, stores
         )
 
     def write(name: str, own: Sequence[Recipe]) -> None:
@@ -88,7 +88,7 @@ def _localize(
     examples: Sequence[Example],
     given: Sequence[Linked],
     found: Sequence[Linked],
-    boxes: Sequence[GoldBox],
+    boxes: Mapping[str, Sequence[GoldBox]],
     stores: Stores,
 ) -> tuple[list[Recipe], list[dict[str, Any]]]:
     """The predicted recipes with their boxes, and every method's answer for each gold box."""
@@ -115,7 +115,7 @@ def _localize(
             recipes.append(
                 with_boxes(own.recipe, grounder, queries, choices[language], by_time, sizes)
             )
-        if own_boxes := [box for box in boxes if box.video_id == video_id]:
+        if own_boxes := boxes.get(video_id):
             rows += answers(
                 grounder,
                 with_gold,

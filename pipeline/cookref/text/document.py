@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from cookref.core.device import device
 from cookref.core.hub import model_file, model_folder
 from cookref.core.recipe import Recipe
 from cookref.text.words import Word, split_words
@@ -62,8 +63,9 @@ class DocumentReader:
         return self._known[form]
 
 
-def batches(documents: Sequence[Document], pieces: int = 2048) -> Iterator[slice]:
-    """Runs of documents, in order, of about as many pieces as the processor's cache likes."""
+def batches(documents: Sequence[Document]) -> Iterator[slice]:
+    """Runs of documents, in order, of about as many pieces as suit a CPU's cache or a GPU."""
+    pieces = 2048 if device().type == "cpu" else 16_384
     start = total = 0
     for stop, document in enumerate(documents, start=1):
         total += len(document.pieces)

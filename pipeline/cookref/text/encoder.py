@@ -13,7 +13,7 @@ from jaxtyping import Float
 from torch import Tensor, nn
 
 from cookref.core.device import device, fast_dtype
-from cookref.core.kernels import Projection, frozen_linear, self_attention
+from cookref.core.kernels import Attention, Projection, attention_within, frozen_linear
 from cookref.text.checkpoint import Checkpoint
 from cookref.text.document import Document
 
@@ -81,10 +81,8 @@ class _Layer(nn.Module):
         self.contract = _Linear(checkpoint, rank, f"{at}.output.dense")
         self.second_norm = _Norm(checkpoint, f"{at}.output")
 
-    def forward(self, x: Float[Tensor, "piece dim"], windows: Sequence[int]) -> Tensor:
-        parts = self.attend(x).split(windows)
-        attended = torch.cat([self_attention(window[None], self.heads)[0] for window in parts])
-        x = self.first_norm(x + self.combine(attended))
+    def forward(self, x: Float[Tensor, "piece dim"], attention: Attention) -> Tensor:
+        x = self.first_norm(x + self.combine(attention(self.attend(x), self.heads)))
         return self.second_norm(x + self.contract(F.gelu(self.expand(x))))
 
 
@@ -96,10 +94,10 @@ class Layers(nn.ModuleList):
         super().__init__(_Layer(checkpoint, index, rank) for index in indices)
 
     def forward(self, x: Float[Tensor, "piece dim"], windows: Sequence[int]) -> Tensor:
-        x = x.to(fast_dtype())
+        x, attention = x.to(fast_dtype()), attention_within(windows)
         with torch.autocast(x.device.type, enabled=False):
             for layer in self:
-                x = layer(x, windows)
+                x = layer(x, attention)
         return x
 
     def merge(self) -> None:

@@ -4,7 +4,7 @@ import random
 from collections.abc import Sequence
 from dataclasses import replace
 
-from cookref.core.recipe import Antecedent, Recipe
+from cookref.core.recipe import Mention, Recipe
 from cookref.nn.batch import Example
 from cookref.text.checkpoint import Checkpoint
 from cookref.text.document import DocumentReader
@@ -53,14 +53,11 @@ def _excerpt(recipe: Recipe, part: slice) -> Recipe:
     steps = recipe.steps[part]
     ids = {mention.id for step in steps for mention in step.mentions}
 
-    def inside(links: Sequence[Antecedent]) -> tuple[Antecedent, ...]:
+    def relinked(mention: Mention) -> Mention:
+        links = mention.antecedents
         moved = (a if a.step is None else replace(a, step=a.step - part.start) for a in links)
-        return tuple(a for a in moved if a.mention in ids or a.step in range(len(steps)))
+        inside = (a for a in moved if a.mention in ids or a.step in range(len(steps)))
+        return replace(mention, antecedents=tuple(inside))
 
-    relinked = (
-        replace(
-            s, mentions=tuple(replace(m, antecedents=inside(m.antecedents)) for m in s.mentions)
-        )
-        for s in steps
-    )
-    return Recipe("", tuple(relinked), recipe.language)
+    own = (replace(step, mentions=tuple(map(relinked, step.mentions))) for step in steps)
+    return Recipe("", tuple(own), recipe.language)

@@ -7,7 +7,7 @@ from functools import cache
 from os import PathLike
 from pathlib import Path
 from threading import get_ident
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from av import Packet, VideoCodecContext, VideoFrame
@@ -24,7 +24,7 @@ T = TypeVar("T")
 class _Run(NamedTuple):
     """Packets from a keyframe on, and the timestamps of the frames wanted from them."""
 
-    packets: list[Packet]
+    packets: "list[Packet[Any]]"
     wanted: set[int]
 
 
@@ -110,10 +110,10 @@ class VideoFile:
             raise BadVideoError(f"{self.path}: decord cannot read this video. {remedy}") from None
 
 
-def _gather(packets: Iterator[Packet], plan: dict[range, set[int]]) -> Iterator[_Run]:
+def _gather(packets: "Iterator[Packet[Any]]", plan: dict[range, set[int]]) -> Iterator[_Run]:
     """Read the file once. With open groups, a run can start before the one ahead of it ends."""
     numbered = enumerate(packets)
-    held: dict[int, Packet] = {}
+    held: dict[int, Packet[Any]] = {}
     for numbers, wanted in plan.items():
         held = {number: packet for number, packet in held.items() if number >= numbers.start}
         while numbers[-1] not in held:
