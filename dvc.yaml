@@ -198,6 +198,10 @@ stages:
       - pipeline/cookref/core/files.py
       - pipeline/cookref/core/hub.py
       - pipeline/cookref/core/kernels.py
+      - pipeline/cookref/core/lexicon/__init__.py
+      - pipeline/cookref/core/lexicon/de.toml
+      - pipeline/cookref/core/lexicon/en.toml
+      - pipeline/cookref/core/lexicon/tr.toml
       - pipeline/cookref/core/memory.py
       - pipeline/cookref/core/params.py
       - pipeline/cookref/core/progress.py
@@ -238,6 +242,10 @@ stages:
       - pipeline/cookref/core/hashing.py
       - pipeline/cookref/core/hub.py
       - pipeline/cookref/core/kernels.py
+      - pipeline/cookref/core/lexicon/__init__.py
+      - pipeline/cookref/core/lexicon/de.toml
+      - pipeline/cookref/core/lexicon/en.toml
+      - pipeline/cookref/core/lexicon/tr.toml
       - pipeline/cookref/core/memory.py
       - pipeline/cookref/core/params.py
       - pipeline/cookref/core/pictures.py
@@ -478,6 +486,7 @@ stages:
       - pipeline/cookref/text/checkpoint.py
       - pipeline/cookref/text/document.py
       - pipeline/cookref/text/encoder.py
+      - pipeline/cookref/text/languages.py
       - pipeline/cookref/text/params.py
       - pipeline/cookref/text/spelling.py
       - pipeline/cookref/text/store.py
@@ -485,6 +494,7 @@ stages:
       - pipeline/cookref/training/__init__.py
       - pipeline/cookref/training/checkpoints.py
       - pipeline/cookref/training/gold.py
+      - pipeline/cookref/training/initial.py
       - pipeline/cookref/training/localization.py
       - pipeline/cookref/training/losses.py
       - pipeline/cookref/training/params.py
@@ -586,6 +596,7 @@ stages:
       - pipeline/cookref/text/checkpoint.py
       - pipeline/cookref/text/document.py
       - pipeline/cookref/text/encoder.py
+      - pipeline/cookref/text/languages.py
       - pipeline/cookref/text/params.py
       - pipeline/cookref/text/spelling.py
       - pipeline/cookref/text/store.py

@@ -36,7 +36,7 @@ def test_a_second_run_only_lists_the_videos(first_run):
 def test_a_fusion_reruns_training_and_what_follows_and_going_back_retrains_nothing(project):
     output = project.dvc("exp", "run", "-S", "model.fusion=frame_span")
     assert ran(output) == ["videos", "train", "predict", "evaluate"]
-    assert 2 < len(project.dvc("metrics", "diff").splitlines()) < 24
+    assert 2 < len(project.dvc("metrics", "diff", "--all").splitlines()) < 30
     with pytest.raises(cookref.CookrefError, match="Give the video"):
         cookref.load(project.root / "models" / "model").resolve(["Stir."])
     assert ran(project.dvc("exp", "run", "-S", "model.fusion=none")) == ["videos"]

@@ -37,7 +37,7 @@ def resolve(
         Literal["predicted", "gold"], typer.Option(help="gold keeps a corpus file's own.")
     ] = "predicted",
     language: Annotated[
-        str | None, typer.Option(help="Such as en; otherwise the nearest that the model knows.")
+        str | None, typer.Option(help="Such as en; otherwise guessed among those the model knows.")
     ] = None,
     encoder: Annotated[
         str | None, typer.Option(help="A local folder with the model's text encoder.")

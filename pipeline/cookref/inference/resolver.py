@@ -19,6 +19,7 @@ from cookref.reading.plain import read_plain
 from cookref.text.checkpoint import Checkpoint
 from cookref.text.document import DocumentReader, batches
 from cookref.text.encoder import FrozenEncoder
+from cookref.text.languages import likeliest
 from cookref.text.limits import check_limits
 
 Steps = str | Sequence[str | Step] | Recipe
@@ -35,6 +36,7 @@ class Resolver:
         self._reader = DocumentReader(encoder or text.encoder)
         self._encoder = FrozenEncoder(checkpoint, text.frozen_layers)
         self._model = load_model(folder, checkpoint)
+        self._profiles = self._model.language_profiles.cpu()
 
     def resolve(
         self, steps: Steps, video: Video | None = None, mentions: Mentions = "predicted"
@@ -54,7 +56,7 @@ class Resolver:
         """The same results as one call each, in the same order, but faster."""
         if isinstance(recipes, str):
             raise CookrefError("resolve_batch takes a list of recipes. Use resolve for one.")
-        own = [_as_recipe(steps) for steps in recipes]
+        own = [self._with_language(_as_recipe(steps)) for steps in recipes]
         footage = [None] * len(own) if videos is None else list(videos)
         if len(footage) != len(own):
             raise CookrefError(
@@ -65,21 +67,16 @@ class Resolver:
         documents = [self._reader.read(sentences.recipe) for sentences in split]
         results: list[Resolution] = []
         for part in batches(documents):
-            encoded = zip(
-                split[part], documents[part], self._encoder.encode(documents[part]), strict=True
-            )
-            examples = [
-                Example(
-                    replace(
-                        s.recipe, language=s.recipe.language or self._model.language_of(pieces)
-                    ),
-                    document,
-                    pieces,
-                )
-                for s, document, pieces in encoded
-            ]
+            pieces = self._encoder.encode(documents[part])
+            examples = list(map(Example, (s.recipe for s in split[part]), documents[part], pieces))
             results += self._resolve(examples, split[part], footage[part], mentions == "gold")
         return results
+
+    def _with_language(self, recipe: Recipe) -> Recipe:
+        if recipe.language:
+            return recipe
+        guess = likeliest(self._profiles, recipe)
+        return replace(recipe, language=self._model.config.languages[guess])
 
     def _resolve(
         self,

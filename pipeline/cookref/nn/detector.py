@@ -45,10 +45,8 @@ class Detection:
         spans = self.candidates.take(likely)
         kept: list[int] = []
         taken: set[int] = set()
-        for index, first, last, kind in zip(
-            *(c.tolist() for c in (likely, *spans[1:])), strict=True
-        ):
-            words = () if kind == ZERO else range(first, last + 1)
+        for index, first, last in torch.stack([likely, spans.first, spans.last], dim=1).tolist():
+            words = range(first, last + 1)
             if taken.isdisjoint(words):
                 taken.update(words)
                 kept.append(index)

@@ -17,6 +17,7 @@ from cookref.nn.member import Member
 from cookref.nn.spans import Words, word_vectors
 from cookref.text.checkpoint import Checkpoint
 from cookref.text.encoder import Layers
+from cookref.text.languages import PROFILE_WIDTH
 
 
 class Links(NamedTuple):
@@ -29,6 +30,7 @@ class JointModel(nn.Module):
     """Members are trained apart and averaged here. The localizers share the first one's spans."""
 
     language_means: Tensor
+    language_profiles: Tensor
 
     def __init__(self, config: ModelConfig, checkpoint: Checkpoint) -> None:
         super().__init__()
@@ -47,7 +49,9 @@ class JointModel(nn.Module):
         self.localizers: Any = nn.ModuleDict(
             {name: kind(params.width, self.region_width) for name, kind in kinds.items()}
         )
-        self.register_buffer("language_means", torch.zeros(len(config.languages), checkpoint.width))
+        languages = len(config.languages)
+        self.register_buffer("language_means", torch.zeros(languages, checkpoint.width))
+        self.register_buffer("language_profiles", torch.zeros(languages, PROFILE_WIDTH))
 
     def encode(self, batch: Batch) -> list[Words]:
         """The words as each member sees them."""
@@ -92,17 +96,6 @@ class JointModel(nn.Module):
             )
             > 0
         )
-
-    def language_of(self, pieces: Float[Tensor, "piece dim"]) -> str:
-        """The training language whose recipes' mean vector is nearest.
-
-        Terse English has no articles and drifts toward the others, so they must win clearly.
-        """
-        means, languages = self.language_means, self.config.languages
-        distances = (means - pieces.float().mean(0).to(means.device)).square().sum(1)
-        if "en" in languages:
-            distances += (means - means[languages.index("en")]).square().sum(1) / 5
-        return languages[int(distances.argmin())]
 
 
 def _mean(tensors: Iterable[Tensor]) -> Tensor:

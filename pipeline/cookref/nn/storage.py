@@ -5,11 +5,13 @@ from pathlib import Path
 
 import torch
 from pydantic import ValidationError
+from torch import Tensor
 
 from cookref.core.device import device
 from cookref.core.errors import CookrefError
 from cookref.core.files import read_text, write_text
 from cookref.core.params import describe
+from cookref.core.shipped import SHIPPED_MODEL
 from cookref.core.tensors import read_tensors, write_tensors
 from cookref.nn.config import FORMAT_VERSION, ModelConfig
 from cookref.nn.model import JointModel
@@ -43,9 +45,20 @@ def read_config(folder: Path) -> ModelConfig:
         raise CookrefError(f"{path}: this is not a cookref model's config. {_REMEDY}") from None
 
 
+def read_weights(folder: Path) -> dict[str, Tensor]:
+    config, weights = read_config(folder), read_tensors(folder / "model.safetensors")
+    if config.format_version == 1:  # It has no language profiles, and takes the shipped model's.
+        rows = read_weights(SHIPPED_MODEL)["language_profiles"]
+        known = dict(zip(read_config(SHIPPED_MODEL).languages, rows, strict=True))
+        weights["language_profiles"] = torch.stack(
+            [known.get(language, torch.zeros_like(rows[0])) for language in config.languages]
+        )
+    return weights
+
+
 def load_model(folder: Path, checkpoint: Checkpoint | None = None) -> JointModel:
     """Ready to predict, on the best device."""
-    config, weights = read_config(folder), read_tensors(folder / "model.safetensors")
+    config, weights = read_config(folder), read_weights(folder)
     # Building a model draws random numbers, which must not disturb the caller's.
     with torch.random.fork_rng(devices=[]):
         model = JointModel(config, checkpoint or Checkpoint(config.text_features.encoder))

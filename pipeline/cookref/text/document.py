@@ -11,11 +11,13 @@ from tokenizers import Tokenizer
 
 from cookref.core.device import device
 from cookref.core.hub import model_file, model_folder
+from cookref.core.lexicon import entry
 from cookref.core.recipe import Recipe
 from cookref.text.words import Word, split_words
 
 WINDOW_PIECES = 512
 _PIECES_PER_WORD = 24
+_SHORT_PIECES = 24
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +27,7 @@ class Document:
     pieces: NDArray[np.int64]
     piece_words: NDArray[np.int64]  # -1 for the markers that open and close a window.
     windows: list[int]  # Lengths, in pieces.
+    lead_in: list[int]  # Pieces that the encoder reads first. They get no vectors.
 
     def covering(self, step: int, start: int, end: int) -> tuple[int, int]:
         """The first and last word that characters [start, end) of a step touch."""
@@ -54,7 +57,10 @@ class DocumentReader:
             ids += [self._open, *(piece for i in window for piece in pieces[i]), self._close]
             owners += [-1, *(i for i in window for _ in pieces[i]), -1]
             lengths.append(len(ids) - sum(lengths))
-        return Document(words, starts, np.array(ids), np.array(owners), lengths)
+        # From "Wash rice. Cook." alone, the encoder cannot tell that these are instructions.
+        opening = (len(ids) < _SHORT_PIECES and entry("lead_in", recipe.language)) or ""
+        lead_in = [piece for form in opening.split() for piece in self._pieces(form)]
+        return Document(words, starts, np.array(ids), np.array(owners), lengths, lead_in)
 
     def _pieces(self, form: str) -> list[int]:
         if form not in self._known:

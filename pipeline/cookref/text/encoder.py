@@ -124,9 +124,13 @@ class FrozenEncoder:
     @torch.no_grad()
     def encode(self, documents: Sequence[Document]) -> list[Float[Tensor, "piece dim"]]:
         """Each document's vectors, in float16 as the feature store keeps them."""
-        windows = [length for document in documents for length in document.windows]
-        pieces = torch.from_numpy(np.concatenate([document.pieces for document in documents]))
+        windows = [len(own.lead_in) + length for own in documents for length in own.windows]
+        runs = [np.insert(own.pieces, 1, own.lead_in) for own in documents]
+        pieces = torch.from_numpy(np.concatenate(runs))
         positions = torch.cat([self._positions[:length] for length in windows])
         embedded = self._norm((self._words[pieces] + positions).to(device(), fast_dtype()))
-        vectors = self._layers(embedded, windows).half()
-        return list(vectors.split([len(document.pieces) for document in documents]))
+        vectors = self._layers(embedded, windows).half().split([len(run) for run in runs])
+        return [
+            torch.cat([own[:1], own[1 + len(document.lead_in) :]]) if document.lead_in else own
+            for own, document in zip(vectors, documents, strict=True)
+        ]
