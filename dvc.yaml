@@ -279,6 +279,7 @@ stages:
       - pipeline/cookref/vision/clip.py
       - pipeline/cookref/vision/detector.py
       - pipeline/cookref/vision/params.py
+      - pipeline/cookref/vision/passages.py
       - pipeline/cookref/vision/pixels.py
       - pipeline/cookref/vision/pretrained.py
       - pipeline/cookref/vision/proposals.py
@@ -476,6 +477,7 @@ stages:
       - pipeline/cookref/nn/member.py
       - pipeline/cookref/nn/model.py
       - pipeline/cookref/nn/ops.py
+      - pipeline/cookref/nn/pairs.py
       - pipeline/cookref/nn/params.py
       - pipeline/cookref/nn/queries.py
       - pipeline/cookref/nn/spans.py
@@ -507,6 +509,7 @@ stages:
       - pipeline/cookref/vision/__init__.py
       - pipeline/cookref/vision/best_frames.py
       - pipeline/cookref/vision/params.py
+      - pipeline/cookref/vision/passages.py
       - pipeline/cookref/vision/region_store.py
       - pipeline/cookref/vision/regions.py
       - pipeline/cookref/vision/step_store.py
@@ -570,6 +573,7 @@ stages:
       - pipeline/cookref/inference/examples.py
       - pipeline/cookref/inference/grounding.py
       - pipeline/cookref/inference/linking.py
+      - pipeline/cookref/inference/localizing.py
       - pipeline/cookref/inference/prediction.py
       - pipeline/cookref/nn/__init__.py
       - pipeline/cookref/nn/batch.py
@@ -583,6 +587,7 @@ stages:
       - pipeline/cookref/nn/member.py
       - pipeline/cookref/nn/model.py
       - pipeline/cookref/nn/ops.py
+      - pipeline/cookref/nn/pairs.py
       - pipeline/cookref/nn/params.py
       - pipeline/cookref/nn/queries.py
       - pipeline/cookref/nn/spans.py
@@ -610,6 +615,7 @@ stages:
       - pipeline/cookref/vision/clip.py
       - pipeline/cookref/vision/detector.py
       - pipeline/cookref/vision/params.py
+      - pipeline/cookref/vision/passages.py
       - pipeline/cookref/vision/pixels.py
       - pipeline/cookref/vision/pretrained.py
       - pipeline/cookref/vision/proposals.py

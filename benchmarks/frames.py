@@ -120,10 +120,8 @@ def best_frames() -> Iterator[Row]:
     for height in (720, 360):
         path = video(height)
         seconds, outputs = race(ours_in_both_precisions(prepare) | {"decord and open_clip": usual})
-        (our_frames, our_best), (their_frames, their_best) = (
-            outputs["ours"][0],
-            outputs["decord and open_clip"][0],
-        )
+        our_frames, our_best = outputs["ours"][0]
+        their_frames, their_best = outputs["decord and open_clip"][0]
         cosines = F.cosine_similarity(our_frames, their_frames)
         yield row(
             f"video to CLIP vectors and best frames, {height}p",

@@ -10,7 +10,7 @@ import yaml
 from benchmarks.harness import ROOT, Row, race
 from benchmarks.interfaces import budget, call
 
-_SMALL, _MANY = 4, 2000
+_SMALL, _MANY = 20, 2000
 
 
 def _project(folder: Path, videos: int, distinct: bool = True) -> Path:

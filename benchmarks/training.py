@@ -15,8 +15,8 @@ from cookref.corpus.loading import load_corpus
 from cookref.nn.batch import Batch, Example, Spans
 from cookref.nn.config import ModelConfig
 from cookref.nn.graph import Graph
-from cookref.nn.linker import DISTANCE_BINS
 from cookref.nn.model import JointModel
+from cookref.nn.pairs import DISTANCE_BINS
 from cookref.nn.params import ModelParams
 from cookref.text.checkpoint import Checkpoint
 from cookref.text.document import DocumentReader
@@ -51,9 +51,8 @@ class Plain(nn.Module):
             (spans.step[a] - spans.step[b]).clamp(max=DISTANCE_BINS), _DISTANCE_WIDTH
         )
         g_i, g_j = g[a], g[b]
-        return self.output(self.first(torch.cat([g_i, g_j, g_i * g_j, distance], dim=1)).relu())[
-            :, 0
-        ]
+        pairs = torch.cat([g_i, g_j, g_i * g_j, distance], dim=1)
+        return self.output(self.first(pairs).relu())[:, 0]
 
 
 def _plain_epoch(model: JointModel, examples: Sequence[Example]) -> Callable[[int], None]:
@@ -63,17 +62,13 @@ def _plain_epoch(model: JointModel, examples: Sequence[Example]) -> Callable[[in
     for example in examples:
         batch = Batch([example])
         with torch.no_grad():
-            words, (graph, relations) = (
-                model.encode(batch),
-                Gold(batch, defaults(TrainParams)).links,
-            )
+            words = model.encode(batch)
+            graph, relations = Gold(batch, defaults(TrainParams)).links
             detection = model.detect(words, batch)
         spans, gold, mention_labels = graph.nodes, torch.arange(graph.size), None
         if model.config.model.mentions == "candidates":
-            spans, found = (
-                detection.candidates.join(batch.steps),
-                detection.find(batch.given_mentions)[0],
-            )
+            spans = detection.candidates.join(batch.steps)
+            found = detection.find(batch.given_mentions)[0]
             gold = torch.cat([found, batch.steps.step + len(detection.logits)])[graph.order]
             mention_labels = torch.zeros_like(detection.logits).index_fill(0, found, 1)
         labels = torch.zeros(len(spans.step), len(spans.step), device=device())

@@ -11,7 +11,6 @@ _DATA = {"cookref.core.lexicon": "core/lexicon/*.toml", "cookref.export.page": "
 
 
 def code_of(stage: str, graph: grimp.ImportGraph) -> list[str]:
-
     modules = {f"stages.{stage}", *graph.find_upstream_modules(f"stages.{stage}")}
     modules |= {module.rsplit(".", depth)[0] for module in modules for depth in (1, 2)}
     # All that the package itself imports at once; the rest of what it offers loads only on use.

@@ -21,15 +21,11 @@ from stages._stage import CORPUS, FEATURES, MODEL, PREDICTIONS, REPORTS, read_pa
 
 def main() -> None:
     params, corpus = read_params(EvaluateParams), read_corpus(CORPUS / "recipes")
-    gold, config = (
-        scored_recipes(corpus, params.split),
-        json.loads(read_text(MODEL / "config.json")),
-    )
+    gold = scored_recipes(corpus, params.split)
+    config = json.loads(read_text(MODEL / "config.json"))
     _refuse_seen(gold, config["trained_on"])
-    name, frames = (
-        json.loads(read_text(CORPUS / "summary.json"))["name"],
-        shards_in(FEATURES / "frames"),
-    )
+    name = json.loads(read_text(CORPUS / "summary.json"))["name"]
+    frames = shards_in(FEATURES / "frames")
     predicted = read_jsonl(PREDICTIONS / "predictions.jsonl")
     boxes = read_boxes(FEATURES / "scored_boxes.parquet")
     details = {

@@ -19,10 +19,8 @@ def main() -> None:
     from cookref.core.device import fast_dtype
     from cookref.vision.segments import write_segment_features
 
-    model, recipes = (
-        getattr(read_params(SegmentFeatureParams), fusion),
-        read_corpus(CORPUS / "recipes").by_video(),
-    )
+    model = getattr(read_params(SegmentFeatureParams), fusion)
+    recipes = read_corpus(CORPUS / "recipes").by_video()
     jobs = []
     for video_id, frames in shards_in(FEATURES / "frames").items():
         steps = [

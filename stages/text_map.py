@@ -8,9 +8,10 @@ from cookref.text.params import TextFeatureParams
 from cookref.text.store import read_text_features
 from cookref.vision.clip import load_clip
 from cookref.vision.params import FrameFeatureParams, RegionParams, TextMapParams
+from cookref.vision.passages import Encoded, step_passages
 from cookref.vision.proposals import Proposer
 from cookref.vision.step_store import write_step_vectors
-from cookref.vision.text_map import Encoded, TextMap, aligned, fit_text_map, step_passages
+from cookref.vision.text_map import TextMap, aligned, fit_text_map
 from stages._stage import CORPUS, FEATURES, read_params, run, user_path
 
 
@@ -20,11 +21,9 @@ def main() -> None:
     clear_store(steps_out)
     if read_params(DataParams).videos is None:
         return
-    params, text, frames = (
-        read_params(TextMapParams),
-        read_params(TextFeatureParams),
-        read_params(FrameFeatureParams),
-    )
+    params = read_params(TextMapParams)
+    text = read_params(TextFeatureParams)
+    frames = read_params(FrameFeatureParams)
     corpus, reader = read_corpus(CORPUS / "recipes"), DocumentReader(text.encoder)
     pieces = read_text_features(FEATURES / "text_features", corpus.recipes, text)
     encoded = {

@@ -29,30 +29,34 @@ from cookref.vision.params import (
 from stages._corpora import corpus_sources
 from stages._stage import INPUTS, TEXT_ONLY, read_params, run, user_path
 
+_OTHER_SECTIONS = (
+    RunParams,
+    FrameParams,
+    FrameFeatureParams,
+    TextFeatureParams,
+    SegmentFeatureParams,
+)
+
 
 def main() -> None:
-    data, model, regions = (
-        read_params(DataParams),
-        read_params(ModelParams),
-        read_params(RegionParams),
-    )
-    for record in (
-        RunParams,
-        FrameParams,
-        FrameFeatureParams,
-        TextFeatureParams,
-        TextMapParams,
-        SegmentFeatureParams,
-    ):
+    data, model = read_params(DataParams), read_params(ModelParams)
+    for record in _OTHER_SECTIONS:
         read_params(record)
     files = [own for source in corpus_sources(data) for own in annotation_files(source).items()]
-    sentences = [str(user_path(name).parent / "RR") for name in data.box_files]
+    _take_stock(data, [(str(path), bytes_digest(content)) for path, content in files])
+    # segment_features depends on this and not on the fusion, so frame fusions do not rerun it.
+    video_fusion = model.fusion if model.fusion.startswith("video_") else "none"
+    write_text(INPUTS / "segment_features.txt", video_fusion)
+    _list_videos(data, {name_parts(path.name)[0] for path, _ in files}, model.needs_video)
+
+
+def _take_stock(data: DataParams, corpus: list[tuple[str, str]]) -> None:
+    """A file per stage, which changes when anything that the stage reads from outside does."""
+    regions = read_params(RegionParams)
+    folders = (str(user_path(name).parent / "RR") for name in data.box_files)
+    sentences = [folder for folder in folders if user_path(folder).is_dir()]
     outside = {
-        "corpus": [
-            *data.box_files,
-            data.segments,
-            *(own for own in sentences if user_path(own).is_dir()),
-        ],
+        "corpus": [*data.box_files, data.segments, *sentences],
         "frames": [data.segments],
         "regions": [regions.features if regions.is_users_own else None],
         "text_map": ["shipped" if read_params(TextMapParams).source == "shipped" else None],
@@ -60,22 +64,14 @@ def main() -> None:
         "evaluate": [read_params(EvaluateParams).against],
     }
     for stage, names in outside.items():
-        own = (
-            [(str(path), bytes_digest(content)) for path, content in files]
-            if stage == "corpus"
-            else []
-        )
+        own = corpus if stage == "corpus" else []
         write_text(INPUTS / f"{stage}.txt", digest([own, _digests(names)]) + "\n")
-    # segment_features depends on this and not on the fusion, so frame fusions do not rerun it.
-    write_text(
-        INPUTS / "segment_features.txt",
-        model.fusion if model.fusion.startswith("video_") else "none",
-    )
 
-    ids = {name_parts(path.name)[0] for path, _ in files}
+
+def _list_videos(data: DataParams, ids: set[str], are_needed: bool) -> None:
     entries = list_footage(user_path(data.videos), ids) if data.videos else []
     missing = sorted(ids - {entry.video_id for entry in entries})
-    if model.needs_video and not entries:
+    if are_needed and not entries:
         raise CookrefError(
             f"The model needs video, and data.videos ({data.videos}) has none of the corpus's. "
             f"Give their folder, or {TEXT_ONLY}."

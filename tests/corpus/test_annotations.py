@@ -127,3 +127,15 @@ def test_a_dropped_turkish_pronoun_leaves_a_zero_anaphor_with_its_links():
         ("zero", "koyun"),
     ]
     assert links(dropped) == [(1, "", "soğanı")]
+
+
+@pytest.mark.parametrize(
+    ("objects", "message"),
+    [("it (E1), " * 1001, "limit of 1,000 phrases"), ("(E" + "9" * 100_000, "100,000 characters")],
+    ids=["phrases", "characters"],
+)
+def test_an_endless_step_is_refused_with_its_line(objects, message):
+    with pytest.raises(CookrefError, match=rf"a\.vtt:\d: .*{message}"):
+        read_annotated(
+            f"00:01 --> 00:02\nANNOT: it\n[OBJECTS]: {objects}", "a", "en", Audit("a.vtt")
+        )

@@ -43,8 +43,20 @@ def test_other_languages(resolver, text, language):
     assert (result.language, links(result)[0][0]) == (language, 1)
 
 
-def test_terse_english_is_not_taken_for_german(resolver):
-    assert resolver.resolve(["Fry bacon.", "Drain.", "Serve."]).language == "en"
+@pytest.mark.parametrize(
+    ("text", "language", "food"),
+    [
+        ("Fry bacon. Drain.", "en", "bacon"),
+        ("Wash rice. Cook.", "en", "rice"),
+        ("Peel onions. Dice.", "en", "onions"),
+        ("Reis waschen. Kochen.", "de", "Reis"),
+        ("Eier trennen. Schlagen.", "de", "Eier"),
+    ],
+)
+def test_a_recipe_of_three_words(resolver, text, language, food):
+    result = resolver.resolve(text)
+    assert (result.language, [link[:2] for link in links(result)]) == (language, [(1, "")])
+    assert result.steps[1].mentions[0].ingredients == (food,)
 
 
 def test_one_turkish_word_leaves_an_english_capital_i_alone(resolver):

@@ -91,3 +91,12 @@ def test_odd_videos_from_downloads_and_phones(real_data):
         if path.name not in ("SOURCE.txt", "audio-only.mp4", "truncated.mp4"):
             frames = read_frames(path, [19.99, 0, 12.36, 5.2])
             assert list(map(number_of, frames)) == [499, 0, 309, 130], path
+
+
+def test_a_video_with_a_single_keyframe_or_with_keyframes_alone(tmp_path):
+    for name, options in {
+        "one.mp4": {"x264-params": "keyint=infinite:scenecut=0"},
+        "all.mp4": {"x264-params": "keyint=1"},
+    }.items():
+        frames = read_frames(write_clip(tmp_path / name, **options), [3.96, 0, 2])
+        assert list(map(number_of, frames)) == [99, 0, 50]

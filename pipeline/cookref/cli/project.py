@@ -40,16 +40,8 @@ def create_project(directory: Path) -> None:
             shutil.copyfile(source, directory / name)
     _git(directory, "init", "--quiet")
     _git(directory, "add", "--all")
-    _git(
-        directory,
-        "-c",
-        "user.name=cookref init",
-        "-c",
-        "user.email=",
-        "commit",
-        "--quiet",
-        "--message=Start a cookref project",
-    )
+    author = "-c", "user.name=cookref init", "-c", "user.email="
+    _git(directory, *author, "commit", "--quiet", "--message=Start a cookref project")
 
 
 def _source(name: str) -> Path:

@@ -55,9 +55,8 @@ def _place(cue: Cue, language: str | None, audit: Audit) -> tuple[Step, _Placed]
         start, end, kind = cue.exact.get(tagged.id, (0, 0, ""))
         # Offsets count only while they still give the phrase: someone may have corrected it.
         words = "NULL" if kind == "zero" else cue.text[start:end]
-        if start < end <= len(cue.text) and words.replace("(", "[") == tagged.phrase.replace(
-            "(", "["
-        ):
+        is_same = words.replace("(", "[") == tagged.phrase.replace("(", "[")
+        if start < end <= len(cue.text) and is_same:
             pairs.append((tagged, Mention(tagged.id, cast(Kind, kind), start, end)))
         elif tagged not in spans:
             if not tagged.phrase:

@@ -99,22 +99,16 @@ def _youcook2_bb(videos: dict[str, Any], segments: Mapping[str, Recipe]) -> Iter
             start = step.segment.start_seconds if step.segment else 0.0
             for thing in segment["objects"]:
                 sightings = (
-                    Sighting(
-                        start + second + 0.5,
-                        (
-                            box["xtl"] / width,
-                            box["ytl"] / height,
-                            box["xbr"] / width,
-                            box["ybr"] / height,
-                        ),
-                        "outside"
-                        if box["outside"]
-                        else "occluded"
-                        if box["occluded"]
-                        else "visible",
-                    )
+                    _youcook2_bb_sighting(box, start + second + 0.5, width, height)
                     for second, box in enumerate(thing["boxes"])
                 )
                 yield Track(
                     "youcook2-bb", video_id, step.text, "", thing["label"], tuple(sightings)
                 )
+
+
+def _youcook2_bb_sighting(box: dict[str, Any], time: float, width: int, height: int) -> Sighting:
+    xyxy = box["xtl"] / width, box["ytl"] / height, box["xbr"] / width, box["ybr"] / height
+    if box["outside"]:
+        return Sighting(time, xyxy, "outside")
+    return Sighting(time, xyxy, "occluded" if box["occluded"] else "visible")

@@ -40,15 +40,12 @@ def answers(
     english = given["en"]
     gold = english.linked.recipe
     unlinked = gold.with_mentions(replace(m, antecedents=()) for _, m in gold.mentions())
+    without_anaphora = english._replace(linked=english.linked._replace(recipe=unlinked))
     entrants = [
         ("model", None, english),
         ("dvsa", "dvsa", english),
         ("find2find", "find2find", english),
-        (
-            "model_without_anaphora",
-            None,
-            english._replace(linked=english.linked._replace(recipe=unlinked)),
-        ),
+        ("model_without_anaphora", None, without_anaphora),
         *((f"model_{language}", None, own) for language, own in given.items() if language != "en"),
         *([("model_predicted_mentions", None, found)] if found else []),
     ]
@@ -80,10 +77,9 @@ def _untrained(box: GoldBox, words: Tensor, regions: Regions) -> dict[str, Tenso
     xyxy = regions.xyxy
     logits = (regions.vector.float() @ words + regions.shift) * regions.scale
     prior = _PRIOR_SIZE * (area(xyxy) + 1e-4).log() - _PRIOR_CENTRE * off_centre(xyxy)
+    drawn = random.Random(repr(box)).randrange(min(PAPER_PROPOSALS, len(xyxy)))
     return {
-        "random_proposal": xyxy[
-            random.Random(repr(box)).randrange(min(PAPER_PROPOSALS, len(xyxy)))
-        ],
+        "random_proposal": xyxy[drawn],
         "central_box": torch.tensor(_CENTRAL_BOX),
         "untrained_detector": xyxy[logits.argmax()],
         "untrained_detector_with_prior": xyxy[(logits + prior).argmax()],

@@ -15,8 +15,9 @@ from cookref.nn.batch import Example
 from cookref.nn.localizers import Guided, Queries, text_logits
 from cookref.nn.model import JointModel
 from cookref.nn.queries import resolved_queries
+from cookref.vision.passages import Encoded, mention_passages
 from cookref.vision.regions import Regions, stacked
-from cookref.vision.text_map import Encode, Encoded, TextMap, aligned, mention_passages
+from cookref.vision.text_map import Encode, TextMap, aligned
 
 _SAME_OBJECT_IOU = 0.4
 

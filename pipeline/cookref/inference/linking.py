@@ -10,8 +10,8 @@ from torch import Tensor
 
 from cookref.core.recipe import Antecedent, Mention, Recipe
 from cookref.nn.batch import KINDS, NOMINAL, Batch, Example
-from cookref.nn.linker import RELATIONS
 from cookref.nn.model import JointModel, Links
+from cookref.nn.pairs import RELATIONS
 from cookref.text.document import batches
 
 

@@ -21,9 +21,10 @@ from cookref.video.sampling import sample_times
 from cookref.vision.alignment import align
 from cookref.vision.best_frames import choose_frames
 from cookref.vision.clip import load_clip
+from cookref.vision.passages import Encoded, step_passages
 from cookref.vision.proposals import Proposer
 from cookref.vision.segments import load_segment_encoder
-from cookref.vision.text_map import Encoded, TextMap, aligned, step_passages
+from cookref.vision.text_map import TextMap, aligned
 
 _MAX_FRAMES_TO_ALIGN = 1_200
 

@@ -98,9 +98,8 @@ class Find2Find(nn.Module):
     def _attend(self, spans: Tensor, regions: Regions, bags: Tensor) -> tuple[Scores, Tensor]:
         seen = pick(self.region(_standardised(regions)), bags.flatten()).unflatten(0, bags.shape)
         hidden = (self.span(spans)[:, None, None] + seen).relu()
-        return self.attention(hidden)[..., 0].float().masked_fill(
-            ~regions.is_real[bags], _PADDING
-        ), hidden
+        scores = self.attention(hidden)[..., 0].float()
+        return scores.masked_fill(~regions.is_real[bags], _PADDING), hidden
 
 
 class Dvsa(nn.Module):

@@ -11,8 +11,9 @@ from cookref.nn.detector import Detection, MentionDetector
 from cookref.nn.evidence import likeness
 from cookref.nn.fusion import centred_pictures
 from cookref.nn.graph import Graph
-from cookref.nn.linker import Linker, Nodes
+from cookref.nn.linker import Linker
 from cookref.nn.ops import Linear, pick, span_sum
+from cookref.nn.pairs import Nodes
 from cookref.nn.params import ModelParams
 from cookref.nn.spans import SpanEncoder, Words
 

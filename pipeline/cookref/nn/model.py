@@ -89,13 +89,8 @@ class JointModel(nn.Module):
         return self.members[0].spans(words[0], spans).float()
 
     def is_food(self, words: list[Words], spans: Spans) -> Tensor:
-        return (
-            _mean(
-                m.food(m.spans(own, spans))[:, 0]
-                for m, own in zip(self.members, words, strict=True)
-            )
-            > 0
-        )
+        each = zip(self.members, words, strict=True)
+        return _mean(member.food(member.spans(own, spans))[:, 0] for member, own in each) > 0
 
 
 def _mean(tensors: Iterable[Tensor]) -> Tensor:

@@ -23,10 +23,8 @@ def group_mean(
 
 def ranges(lengths: Int[Tensor, " range"]) -> tuple[Int[Tensor, " item"], Int[Tensor, " item"]]:
     """Lay ranges end to end: each item's range, and its place within it."""
-    owner = torch.repeat_interleave(lengths)
-    return owner, torch.arange(len(owner), device=lengths.device) - (lengths.cumsum(0) - lengths)[
-        owner
-    ]
+    owner, starts = torch.repeat_interleave(lengths), lengths.cumsum(0) - lengths
+    return owner, torch.arange(len(owner), device=lengths.device) - starts[owner]
 
 
 def span_sum(values: Float[Tensor, "word dim"], first: Tensor, last: Tensor) -> Tensor:

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from cookref.nn.batch import Batch, Spans, integers
 from cookref.nn.graph import Graph
-from cookref.nn.linker import RELATIONS
+from cookref.nn.pairs import RELATIONS
 from cookref.training.params import TrainParams
 
 UNLINKED, _UNNAMED = -2, -1

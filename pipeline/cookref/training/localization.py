@@ -15,10 +15,11 @@ from cookref.nn.localizers import Find2Find, Queries
 from cookref.nn.model import JointModel
 from cookref.nn.queries import resolved_queries
 from cookref.nn.spans import Words
+from cookref.vision.passages import Encoded, mention_passages
 from cookref.vision.region_store import read_regions
 from cookref.vision.regions import Regions, joined, stacked
 from cookref.vision.step_store import read_choices
-from cookref.vision.text_map import Encoded, TextMap, aligned, mention_passages
+from cookref.vision.text_map import TextMap, aligned
 
 _NEGATIVES = 3
 _StepKey = tuple[str, int]

@@ -9,8 +9,8 @@ from torch import Tensor
 from cookref.nn.batch import PRONOUN, ZERO, Batch, Spans
 from cookref.nn.detector import Detection
 from cookref.nn.graph import Graph
-from cookref.nn.linker import RELATIONS
 from cookref.nn.ops import pick
+from cookref.nn.pairs import RELATIONS
 from cookref.training.gold import UNLINKED, Gold
 
 # Bridging between two mentions is rare; without weights it would never be named.
@@ -26,9 +26,8 @@ def mention_loss(detection: Detection, gold: Gold) -> Tensor:
     worded = index[kind != ZERO]
     is_pronoun = (kind[kind != ZERO] == PRONOUN).float()
     total = _binary(detection.logits, labels, weights)
-    return (total + _binary(detection.pronoun_logits[worded], is_pronoun, weights[worded])) / len(
-        teaches
-    )
+    total = total + _binary(detection.pronoun_logits[worded], is_pronoun, weights[worded])
+    return total / len(teaches)
 
 
 def verb_loss(detection: Detection, gold: Gold) -> Tensor:

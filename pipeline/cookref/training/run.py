@@ -56,9 +56,8 @@ def train(
     for epoch in progress(range(len(curve), trainer.epochs), "Training"):
         loss = trainer.run_epoch(epoch)
         linked = link_recipes(model, dev, config.model.mentions == "gold")
-        f1 = count_links(
-            (example.recipe, own.recipe) for example, own in zip(dev, linked, strict=True)
-        ).f1
+        pairs = ((gold.recipe, own.recipe) for gold, own in zip(dev, linked, strict=True))
+        f1 = count_links(pairs).f1
         curve.append({"epoch": epoch + 1, "dev_f1": f1, "loss": round(loss, 4)})
         save_checkpoint(trainer, curve, progress_file)
     trainer.finish()

@@ -53,9 +53,8 @@ class FrameFolder:
         pictures = [p for p in folder.glob("[!.]*") if p.suffix.lower() in PICTURE_SUFFIXES]
         self._paths = {int(p.stem) / 1000: p for p in sorted(pictures) if p.stem.isdecimal()}
         self._times = sorted(self._paths)
-        counts_frames = len(pictures) > 1 and max(self._times, default=0) * 1000 <= 2 * len(
-            pictures
-        )
+        last_number = max(self._times, default=0) * 1000
+        counts_frames = len(pictures) > 1 and last_number <= 2 * len(pictures)
         if not pictures or len(self._paths) < len(pictures) or counts_frames:
             raise BadVideoError(
                 f"{folder}: name each frame by its own time in milliseconds, such as 00076500.jpg."

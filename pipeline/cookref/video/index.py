@@ -70,9 +70,8 @@ class PacketIndex:
             raise BadVideoError(f"{path}: no frame is whole. Get the file again.")
         self.start_seconds = self.shown[0] * self._tick
         ticks = self.shown[-1] - self.shown[0]
-        last_length = packets[self._packet[self.shown[-1]]][2] or ticks / max(
-            len(self.shown) - 1, 1
-        )
+        mean_length = ticks / max(len(self.shown) - 1, 1)
+        last_length = packets[self._packet[self.shown[-1]]][2] or mean_length
         self.duration_seconds = (ticks + last_length) * self._tick
         is_short = (
             not promised_frames and promised_seconds > self.duration_seconds + _ROUNDING_SECONDS
@@ -84,9 +83,8 @@ class PacketIndex:
         """Frames are stored out of order, so a cut file lacks some between its last ones."""
         tail = self.shown[max(bisect_right(self.shown, last_decoded) - 2, 0) :]
         whole = next((a for a, b in pairwise(tail) if b - a > 1.5 * frame_ticks), tail[-1])
-        self.duration_seconds = (
-            whole + frame_ticks - self.shown[0]
-        ) * self._tick - 2 * _ROUNDING_SECONDS
+        ticks = whole + frame_ticks - self.shown[0]
+        self.duration_seconds = ticks * self._tick - 2 * _ROUNDING_SECONDS
 
     def frame_at(self, time_seconds: float) -> int:
         """The number, in the order shown, of the frame on screen at that time."""
@@ -95,12 +93,8 @@ class PacketIndex:
                 f"{self.path}: no frame at {time_seconds:g} s; the pictures run from 0 to "
                 f"{self.duration_seconds:g} s. Check the times, and that the file is not cut short."
             )
-        return (
-            bisect_right(
-                self.shown, self.shown[0] + (time_seconds + _ROUNDING_SECONDS) / self._tick
-            )
-            - 1
-        )
+        stamp = self.shown[0] + (time_seconds + _ROUNDING_SECONDS) / self._tick
+        return bisect_right(self.shown, stamp) - 1
 
     def runs_for(self, ascending_frames: Iterable[int]) -> dict[range, set[int]]:
         """The packets to decode from each keyframe on, with the timestamps wanted from them."""

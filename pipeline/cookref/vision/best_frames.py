@@ -29,9 +29,8 @@ def choose_frames(
     choices = {}
     for number, step in enumerate(recipe.steps):
         if step.segment and (inside := step.segment.among(times)):
-            best = inside[
-                int((frames[inside.start : inside.stop].float() @ steps[number]).argmax())
-            ]
+            likeness = frames[inside.start : inside.stop].float() @ steps[number]
+            best = inside[int(likeness.argmax())]
             thirds = {times[inside[(2 * third + 1) * len(inside) // 6]] for third in range(3)}
             choices[number] = Choice(times[best], tuple(sorted(thirds)))
     return choices

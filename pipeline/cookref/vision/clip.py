@@ -96,9 +96,8 @@ class Clip:
         # CLIP aligned only what the last attention hands on, so each patch takes that path alone.
         last = last.block if isinstance(last, SummaryBlock) else last
         attention = last.attn
-        values = F.linear(last.ln_1(x), attention.in_proj_weight, attention.in_proj_bias).chunk(
-            3, -1
-        )[2]
+        projected = F.linear(last.ln_1(x), attention.in_proj_weight, attention.in_proj_bias)
+        values = projected.chunk(3, dim=-1)[2]
         aligned = visual.ln_post(attention.out_proj(values[:, 1:])) @ visual.proj
         return F.normalize(aligned.float(), dim=-1).mT.reshape(1, -1, rows, columns).cpu()
 

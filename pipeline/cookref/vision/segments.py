@@ -70,9 +70,8 @@ def write_segment_features(
     encoder, times = load_segment_encoder(fusion, model), sampled_times(frames)
     languages, numbers, segments = zip(*steps, strict=True)
     distinct = list(dict.fromkeys(segments))
-    vectors = encoder.encode(distinct, times, read_jpegs(frames, times))[
-        list(map(distinct.index, segments))
-    ]
+    encoded = encoder.encode(distinct, times, read_jpegs(frames, times))
+    vectors = encoded[list(map(distinct.index, segments))]
     STEP_VECTORS.write(
         path, {"language": languages, "step": numbers, "vector": vectors.numpy()}, encoder.name
     )

@@ -7,9 +7,7 @@ targets for all of them. After that, no English text is needed.
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
-import numpy as np
 import torch
 import torch.nn.functional as F
 from jaxtyping import Float
@@ -17,38 +15,11 @@ from torch import Tensor
 
 from cookref.core.errors import CookrefError
 from cookref.core.progress import progress
-from cookref.core.recipe import Recipe
 from cookref.core.tensors import read_tensors, write_tensors
-from cookref.text.document import Document
-from cookref.text.spelling import trigrams
+from cookref.vision.passages import Encoded, Key, Passages, mention_passages, plain, step_passages
 
 _FILE_NAME = "text_map.safetensors"
-_SPELLING_WIDTH = 2048
 Encode = Callable[[Sequence[str]], Tensor]
-Key = tuple[str, int | str]  # A video id, and a step's number or a mention's id.
-
-
-class Passages(NamedTuple):
-    """Steps or mentions of one recipe, as text and as the map's input."""
-
-    keys: list[Key]
-    texts: list[str]
-    features: Float[Tensor, "passage feature"]
-
-
-class Encoded(NamedTuple):
-    recipe: Recipe
-    document: Document
-    pieces: Tensor
-
-
-def step_passages(own: Encoded) -> Passages:
-    steps = enumerate(own.recipe.steps)
-    return _passages(own, [(number, number, 0, len(step.text)) for number, step in steps])
-
-
-def mention_passages(own: Encoded) -> Passages:
-    return _passages(own, [(m.id, step, m.start, m.end) for step, m in own.recipe.mentions()])
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,10 +52,10 @@ def fit_text_map(
 ) -> TextMap:
     english = [own.recipe for own in recipes if own.recipe.language == "en"]
     steps: dict[Key, str] = {
-        (r.id, n): _plain(step.text) for r in english for n, step in enumerate(r.steps)
+        (r.id, n): plain(step.text) for r in english for n, step in enumerate(r.steps)
     }
     phrases: dict[Key, str] = {
-        (r.id, m.id): _plain(r.steps[n].phrase(m))
+        (r.id, m.id): plain(r.steps[n].phrase(m))
         for r in english
         for n, m in r.mentions()
         if m.kind == "nominal"
@@ -118,28 +89,3 @@ def _regress(
         y = targets[[row_of[english[key]] for key in keys if key in english]]
         gram, moment = gram + x.T @ x, moment + x.T @ y
     return torch.linalg.solve(gram.double() + ridge * torch.eye(len(gram)), moment.double()).float()
-
-
-def _passages(own: Encoded, spans: Sequence[tuple[int | str, int, int, int]]) -> Passages:
-    """Features are meaning, spelling, and a constant for the intercept."""
-    recipe, document, pieces = own
-    owners = torch.from_numpy(document.piece_words) + 1
-    words = torch.zeros(len(document.words) + 1, pieces.shape[1]).index_add(
-        0, owners, pieces.float().cpu()
-    )
-    words = (words / torch.bincount(owners)[:, None])[1:]
-    words = F.normalize(words - words.mean(0))
-    spelling = torch.from_numpy(
-        np.stack([trigrams(w.form, _SPELLING_WIDTH) for w in document.words])
-    )
-    features = torch.ones(len(spans), words.shape[1] + _SPELLING_WIDTH + 1)
-    for row, (_, step, start, end) in enumerate(spans):
-        first, last = document.covering(step, start, end)
-        parts = (F.normalize(part[first : last + 1].sum(0), dim=0) for part in (words, spelling))
-        features[row, :-1] = torch.cat(list(parts))
-    texts = [_plain(recipe.steps[step].text[start:end]) for _, step, start, end in spans]
-    return Passages([(recipe.id, name) for name, *_ in spans], texts, features)
-
-
-def _plain(text: str) -> str:
-    return text.lower().strip(" .")

@@ -1,0 +1,61 @@
+"""Boxes for a corpus's recipes, from the pipeline's stores."""
+
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from cookref.core.progress import progress
+from cookref.core.recipe import Recipe
+from cookref.corpus.scored_boxes import GoldBox
+from cookref.inference.boxes import with_boxes
+from cookref.inference.contest import Reading, answers
+from cookref.inference.examples import Stores
+from cookref.inference.grounding import Grounder
+from cookref.inference.linking import Linked
+from cookref.nn.batch import Example
+from cookref.nn.model import JointModel
+from cookref.video.store import read_sizes
+from cookref.vision.proposals import Proposer
+from cookref.vision.region_store import read_regions
+from cookref.vision.step_store import read_choices
+from cookref.vision.text_map import TextMap
+
+
+def localize(
+    model: JointModel,
+    folder: Path,
+    examples: Sequence[Example],
+    given: Sequence[Linked],
+    found: Sequence[Linked],
+    boxes: Mapping[str, Sequence[GoldBox]],
+    stores: Stores,
+) -> tuple[list[Recipe], list[dict[str, Any]]]:
+    """The predicted recipes with their boxes, and every method's answer for each gold box."""
+    vision = model.config.vision
+    assert vision is not None
+    grounder = Grounder(
+        model, TextMap.load(folder), Proposer(vision.regions, vision.frame_features).encode_phrases
+    )
+    frames, best_frames, regions = map(stores.shards, ("frames", "best_frames", "regions"))
+    recipes: list[Recipe] = []
+    rows: list[dict[str, Any]] = []
+    triples = progress(zip(examples, given, found, strict=True), "Localizing", len(examples))
+    for video_id, group in groupby(triples, lambda triple: triple[0].recipe.id):
+        if video_id not in regions:
+            recipes += [linked.recipe for *_, linked in group]
+            continue
+        by_time, choices = read_regions(regions[video_id]), read_choices(best_frames[video_id])
+        with_gold, with_found = {}, {}
+        for example, gold, own in group:
+            language = str(example.recipe.language)
+            with_gold[language] = Reading(gold, grounder.own_words(example, gold))
+            with_found[language] = Reading(own, grounder.own_words(example, own))
+            queries, sizes = grounder.queries(*with_found[language]), read_sizes(frames[video_id])
+            recipes.append(
+                with_boxes(own.recipe, grounder, queries, choices[language], by_time, sizes)
+            )
+        if own_boxes := boxes.get(video_id):
+            english = None if found is given else with_found["en"]
+            rows += answers(grounder, with_gold, english, own_boxes, by_time)
+    return recipes, rows

@@ -1,0 +1,65 @@
+"""A recipe's steps and mentions as the text map takes them: by meaning and by spelling."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from jaxtyping import Float
+from torch import Tensor
+
+from cookref.core.recipe import Recipe
+from cookref.text.document import Document
+from cookref.text.spelling import trigrams
+
+_SPELLING_WIDTH = 2048
+Key = tuple[str, int | str]  # A video id, and a step's number or a mention's id.
+
+
+class Passages(NamedTuple):
+    """Steps or mentions of one recipe, as text and as the map's input."""
+
+    keys: list[Key]
+    texts: list[str]
+    features: Float[Tensor, "passage feature"]
+
+
+class Encoded(NamedTuple):
+    recipe: Recipe
+    document: Document
+    pieces: Tensor
+
+
+def step_passages(own: Encoded) -> Passages:
+    steps = enumerate(own.recipe.steps)
+    return _passages(own, [(number, number, 0, len(step.text)) for number, step in steps])
+
+
+def mention_passages(own: Encoded) -> Passages:
+    return _passages(own, [(m.id, step, m.start, m.end) for step, m in own.recipe.mentions()])
+
+
+def _passages(own: Encoded, spans: Sequence[tuple[int | str, int, int, int]]) -> Passages:
+    """Features are meaning, spelling, and a constant for the intercept."""
+    recipe, document, pieces = own
+    owners = torch.from_numpy(document.piece_words) + 1
+    words = torch.zeros(len(document.words) + 1, pieces.shape[1]).index_add(
+        0, owners, pieces.float().cpu()
+    )
+    words = (words / torch.bincount(owners)[:, None])[1:]
+    words = F.normalize(words - words.mean(0))
+    spelling = torch.from_numpy(
+        np.stack([trigrams(w.form, _SPELLING_WIDTH) for w in document.words])
+    )
+    features = torch.ones(len(spans), words.shape[1] + _SPELLING_WIDTH + 1)
+    for row, (_, step, start, end) in enumerate(spans):
+        first, last = document.covering(step, start, end)
+        parts = (F.normalize(part[first : last + 1].sum(0), dim=0) for part in (words, spelling))
+        features[row, :-1] = torch.cat(list(parts))
+    texts = [plain(recipe.steps[step].text[start:end]) for _, step, start, end in spans]
+    return Passages([(recipe.id, name) for name, *_ in spans], texts, features)
+
+
+def plain(text: str) -> str:
+    return text.lower().strip(" .")
