@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from cookref.core.device import make_repeatable
 from cookref.core.errors import CookrefError
 from cookref.core.files import work_folder, write_json
 from cookref.core.hashing import digest, tree_digest
@@ -25,6 +26,7 @@ _STORES = ("text_features", "text_map", "best_frames", "regions", "segment_featu
 
 
 def main() -> None:
+    make_repeatable()
     shape, params, stores = read_params(ModelParams), read_params(TrainParams), Stores(FEATURES)
     corpus = read_corpus(CORPUS / "recipes")
     vision = (

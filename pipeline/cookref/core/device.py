@@ -31,6 +31,14 @@ def fast_dtype() -> torch.dtype:
     return torch.bfloat16 if native else torch.float32
 
 
+def make_repeatable() -> None:
+    """Otherwise a GPU adds up in any order. It holds for the whole process, so programs call it."""
+    if device().type == "cuda":
+        os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+        torch.use_deterministic_algorithms(True)
+        torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
+
+
 def loaded_once(build: Callable[..., T]) -> Callable[..., T]:
     """Keep each model that is built, for the precision that it was built in."""
     kept = cache(lambda dtype, *arguments: build(*arguments))

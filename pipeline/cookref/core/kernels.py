@@ -6,12 +6,15 @@ import torch
 import torch.nn.functional as F
 from jaxtyping import Bool, Float
 from torch import Tensor
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from cookref.core.device import device
 
 Projection = Callable[[Tensor], Tensor]
 Attention = Callable[[Tensor, int], Tensor]  # From queries, keys and values, and a head count.
 _TYPICAL_ROWS = 1024
+# All but cuDNN, which plans anew for each shape, for longer than a whole batch takes.
+_BACKENDS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 def frozen_linear(weight: Float[Tensor, "out in"], bias: Float[Tensor, " out"]) -> Projection:
@@ -32,13 +35,14 @@ def self_attention(
     is_real: Bool[Tensor, "batch token"] | None = None,
 ) -> Float[Tensor, "batch token dim"]:
     query, key, value = projected.unflatten(2, (3, heads, -1)).permute(2, 0, 3, 1, 4)
-    if is_real is not None:
-        attended = F.scaled_dot_product_attention(query, key, value, is_real[:, None, None])
-    elif projected.is_cpu and (projected.dtype == torch.bfloat16 or projected.requires_grad):
-        # On a CPU, the fused kernel gains nothing from bfloat16, and its backward pass is slow.
+    # On a CPU, the fused kernel gains nothing from bfloat16, and its backward pass is slow.
+    is_plain = projected.is_cpu and (projected.dtype == torch.bfloat16 or projected.requires_grad)
+    if is_plain and is_real is None:
         attended = (query * key.shape[-1] ** -0.5 @ key.mT).softmax(dim=-1) @ value
     else:
-        attended = F.scaled_dot_product_attention(query, key, value)
+        mask = None if is_real is None else is_real[:, None, None]
+        with sdpa_kernel(_BACKENDS):
+            attended = F.scaled_dot_product_attention(query, key, value, mask)
     return attended.transpose(1, 2).flatten(2)
 
 

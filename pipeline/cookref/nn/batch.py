@@ -67,7 +67,7 @@ class Batch:
         self.words = [word for document in documents for word in document.words]
         self.word_count = self.word_offsets[-1]
         self.windows = [length for document in documents for length in document.windows]
-        self.pieces = torch.cat([example.pieces for example in examples]).to(device())
+        self.pieces = torch.cat([example.pieces.to(device()) for example in examples])
         placed = list(zip(documents, self.word_offsets, strict=False))
         # The window markers all go to one extra word, which is then dropped.
         self.piece_word = integers(

@@ -94,6 +94,8 @@ class Layers(nn.ModuleList):
         super().__init__(_Layer(checkpoint, index, rank) for index in indices)
 
     def forward(self, x: Float[Tensor, "piece dim"], windows: Sequence[int]) -> Tensor:
+        if not self:
+            return x.to(fast_dtype())
         x, attention = x.to(fast_dtype()), attention_within(windows)
         with torch.autocast(x.device.type, enabled=False):
             for layer in self:
@@ -117,7 +119,7 @@ class FrozenEncoder:
         self._positions = (
             checkpoint["embeddings.position_embeddings.weight"][first:]
             + checkpoint["embeddings.token_type_embeddings.weight"][0]
-        )
+        ).to(device())
         self._norm = _Norm(checkpoint, "embeddings").to(device())
         self._layers = Layers(checkpoint, range(layers)).to(device())
 
@@ -126,9 +128,9 @@ class FrozenEncoder:
         """Each document's vectors, in float16 as the feature store keeps them."""
         windows = [len(own.lead_in) + length for own in documents for length in own.windows]
         runs = [np.insert(own.pieces, 1, own.lead_in) for own in documents]
-        pieces = torch.from_numpy(np.concatenate(runs))
+        words = self._words.index_select(0, torch.from_numpy(np.concatenate(runs))).to(device())
         positions = torch.cat([self._positions[:length] for length in windows])
-        embedded = self._norm((self._words[pieces] + positions).to(device(), fast_dtype()))
+        embedded = self._norm((words + positions).to(fast_dtype()))
         vectors = self._layers(embedded, windows).half().split([len(run) for run in runs])
         return [
             torch.cat([own[:1], own[1 + len(document.lead_in) :]]) if document.lead_in else own

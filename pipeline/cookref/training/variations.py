@@ -45,7 +45,7 @@ class Variations:
     def _encoded_afresh(self, examples: Sequence[Example]) -> list[Example]:
         documents = [self._reader.read(own.recipe) for own in examples]
         encoded = zip(examples, documents, self._encoder.encode(documents), strict=True)
-        return [replace(own, document=d, pieces=pieces.cpu()) for own, d, pieces in encoded]
+        return [replace(own, document=d, pieces=pieces) for own, d, pieces in encoded]
 
 
 def _excerpt(recipe: Recipe, part: slice) -> Recipe:
