@@ -1,4 +1,4 @@
-"""What format version 1 stored must open in every later release. Never remake these fixtures."""
+"""What each format version stored must open in every later release. Never remake these fixtures."""
 
 import pyarrow.parquet as pq
 import pytest
@@ -15,10 +15,12 @@ STORED = ROOT / "tests" / "fixtures" / "format-1"
 FEATURES = STORED / "features"
 
 
-def test_a_stored_model_still_gives_its_stored_predictions():
-    (stored,) = read_jsonl(STORED / "predictions.jsonl")
-    result = cookref.load(STORED / "model").resolve([step.text for step in stored.steps])
-    assert links(result) == links(stored) != []
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_model_still_gives_its_stored_predictions(version):
+    folder = STORED.with_name(f"format-{version}")
+    (stored,) = read_jsonl(folder / "predictions.jsonl")
+    result = cookref.load(folder / "model").resolve([step.text for step in stored.steps])
+    assert result.language == stored.language and links(result) == links(stored) != []
 
 
 def test_a_stored_corpus_and_its_features_open():

@@ -40,7 +40,8 @@ def test_the_example_of_the_readme(resolver):
 )
 def test_other_languages(resolver, text, language):
     result = resolver.resolve(text)
-    assert (result.language, links(result)[0][0]) == (language, 1)
+    assert (result.language, [link[0] for link in links(result)]) == (language, [1])
+    assert result.steps[1].mentions[0].ingredients == (text.split()[0],)
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from cookref.nn.spans import SpanEncoder, Words
 
 MAX_SPAN_WORDS = 12
 _KEPT_PER_WORD = 0.5
+_VERB_HANDICAP = 1.0  # Taken off the logit of a one-word span that is also the step's verb.
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,11 @@ class Detection:
 
     def decode(self) -> Int[Tensor, " mention"]:
         """The likely candidates, best first, skipping any span that overlaps a better one."""
-        likely = (self.logits > 0).nonzero()[:, 0]
-        likely = likely[self.logits[likely].argsort(descending=True, stable=True)]
+        logits, has_spans = self.logits.clone(), self.room > 0
+        as_verb = self.verb_log_probabilities[has_spans].exp()
+        logits[self.first_of_word[has_spans]] -= _VERB_HANDICAP * as_verb
+        likely = (logits > 0).nonzero()[:, 0]
+        likely = likely[logits[likely].argsort(descending=True, stable=True)]
         spans = self.candidates.take(likely)
         kept: list[int] = []
         taken: set[int] = set()
