@@ -66,8 +66,8 @@ def test_one_turkish_word_leaves_an_english_capital_i_alone(resolver):
 
 
 def test_a_mixture_holds_its_ingredients_and_no_tools(resolver):
-    result = resolver.resolve(["Put flour in a bowl.", "Add eggs and milk.", "Whisk the mixture."])
-    assert result.steps[2].mentions[0].ingredients == ("flour", "eggs", "milk")
+    result = resolver.resolve(["Crack eggs into a bowl.", "Add milk.", "Beat the mixture."])
+    assert result.steps[2].mentions[0].ingredients == ("eggs", "milk")
 
 
 def test_links_are_found_between_the_sentences_of_one_step(resolver):

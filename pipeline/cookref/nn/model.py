@@ -8,7 +8,7 @@ import torch
 from jaxtyping import Float
 from torch import Tensor, nn
 
-from cookref.nn.batch import Batch, Spans
+from cookref.nn.batch import NOMINAL, Batch, Spans
 from cookref.nn.config import ModelConfig
 from cookref.nn.detector import Detection
 from cookref.nn.graph import Graph
@@ -78,12 +78,11 @@ class JointModel(nn.Module):
             m.link(own, graph, batch, mention_logits)[-1]
             for m, own in zip(self.members, words, strict=True)
         ]
-        probabilities = (
-            self.members[0].linker.probabilities(graph, scores[:, 0]) for scores in each
-        )
-        return Links(
-            graph, _mean(probabilities), _mean(scores[:, 1:].softmax(dim=1) for scores in each)
-        )
+        linker = self.members[0].linker
+        belief = _mean(linker.probabilities(graph, scores[:, 0]) for scores in each)
+        if self.config.model.pair_features:  # The papers' systems take each pair alone.
+            belief = _rallied(belief, graph)
+        return Links(graph, belief, _mean(scores[:, 1:].softmax(dim=1) for scores in each))
 
     def span_vectors(self, words: list[Words], spans: Spans) -> Float[Tensor, "span dim"]:
         return self.members[0].spans(words[0], spans).float()
@@ -91,6 +90,16 @@ class JointModel(nn.Module):
     def is_food(self, words: list[Words], spans: Spans) -> Tensor:
         each = zip(self.members, words, strict=True)
         return _mean(member.food(member.spans(own, spans))[:, 0] for member, own in each) > 0
+
+
+def _rallied(belief: Float[Tensor, " pair"], graph: Graph) -> Float[Tensor, " pair"]:
+    """For "it" or an unspoken object, the best link gains the belief in the rest of its step.
+
+    Split between a mention and its step, the belief could leave them with no antecedent at all.
+    """
+    band = graph.to_band(belief)
+    gains = (band == band.amax(dim=1, keepdim=True)) & (graph.nodes.kind != NOMINAL)[:, None]
+    return graph.to_pairs(torch.where(gains, graph.per_step(band).clamp(max=1), band))
 
 
 def _mean(tensors: Iterable[Tensor]) -> Tensor:
