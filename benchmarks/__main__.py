@@ -9,7 +9,7 @@ from benchmarks import frames, interfaces, regions, resolving, scaling, training
 from benchmarks.harness import DATA, ROOT
 from cookref.core.device import device, fast_dtype
 from cookref.core.files import write_json
-from cookref.core.memory import reuse_freed_memory
+from cookref.core.memory import tune_memory
 
 BENCHMARKS = {
     "decoding": frames.decoding,
@@ -28,7 +28,7 @@ def main(names: list[str]) -> None:
         sys.exit(f"{DATA}: no such folder. Set COOKREF_DATA to the real data; see docs/speed.md.")
     if unknown := set(names) - set(BENCHMARKS):
         sys.exit(f"No benchmark is called {unknown.pop()}. Choose among: {', '.join(BENCHMARKS)}.")
-    reuse_freed_memory()  # As the stages and the command line do. The baselines gain too.
+    tune_memory()  # As the stages and the command line do. The baselines gain too.
     report = ROOT / "reports" / "benchmarks.json"
     rows = {row["name"]: row for row in json.loads(report.read_text())} if report.exists() else {}
     hardware = f"{device()}, {torch.get_num_threads()} threads, {fast_dtype()}"

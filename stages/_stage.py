@@ -10,7 +10,7 @@ import yaml
 
 from cookref.core.errors import CookrefError
 from cookref.core.files import read_text
-from cookref.core.memory import reuse_freed_memory
+from cookref.core.memory import tune_memory
 from cookref.core.params import Params
 from cookref.core.shipped import SHIPPED_MODEL
 
@@ -32,7 +32,7 @@ def user_path(value: str) -> Path:
 
 
 def run(main: Callable[[], None]) -> None:
-    reuse_freed_memory()
+    tune_memory()
     try:
         main()
     except (CookrefError, OSError) as error:

@@ -50,9 +50,9 @@ def resolve(
     """Resolve recipes: text, subtitles, JSON-LD or corpus files."""
     from cookref.cli import resolving
     from cookref.core.executor import RunParams
-    from cookref.core.memory import reuse_freed_memory
+    from cookref.core.memory import tune_memory
 
-    reuse_freed_memory()
+    tune_memory()
     recipes = resolving.read_inputs(inputs or [], mentions == "gold", language)
     resolving.check_output(recipes, format, output)
     videos = resolving.videos_for(recipes, video)

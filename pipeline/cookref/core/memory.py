@@ -1,13 +1,17 @@
-"""A setting of the whole process, so programs call it and the library does not."""
+"""Settings of the whole process, so programs call this and the library does not."""
 
 import ctypes
+import os
 import platform
 
 _TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3
 
 
-def reuse_freed_memory() -> None:
-    """glibc returns each large tensor to the kernel, and pays page faults to get the next."""
+def tune_memory() -> None:
+    # torch and oneDNN would each keep a kernel for 1,024 matrix shapes: up to a gigabyte.
+    os.environ.setdefault("LRU_CACHE_CAPACITY", "16")
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "256")
+    # glibc would return each large tensor to the kernel, and pay page faults to get the next.
     if platform.libc_ver()[0] == "glibc":
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(_MMAP_THRESHOLD, 32 << 20)

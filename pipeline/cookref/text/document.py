@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import accumulate, chain
 
 import numpy as np
@@ -92,6 +93,7 @@ def _windows(piece_counts: Sequence[int], step_starts: Sequence[int]) -> list[ra
     return windows
 
 
+@cache  # XLM-R's takes 250 MB.
 def _load_tokenizer(encoder: str) -> Tokenizer:
     if path := model_file(encoder, "tokenizer.json"):
         return Tokenizer.from_file(str(path))
