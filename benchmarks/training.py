@@ -65,7 +65,8 @@ def _plain_epoch(model: JointModel, examples: Sequence[Example]) -> Callable[[in
             words = model.encode(batch)
             graph, relations = Gold(batch, defaults(TrainParams)).links
             detection = model.detect(words, batch)
-        spans, gold, mention_labels = graph.nodes, torch.arange(graph.size), None
+        spans, gold = graph.nodes, torch.arange(graph.size, device=device())
+        mention_labels = None
         if model.config.model.mentions == "candidates":
             spans = detection.candidates.join(batch.steps)
             found = detection.find(batch.given_mentions)[0]

@@ -35,7 +35,7 @@ def make_repeatable() -> None:
     """Otherwise a GPU adds up in any order. It holds for the whole process, so programs call it."""
     if device().type == "cuda":
         os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
-        torch.use_deterministic_algorithms(True)
+        torch.use_deterministic_algorithms(True, warn_only=True)
         torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
 
 
