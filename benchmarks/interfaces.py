@@ -3,28 +3,28 @@
 import os
 import subprocess
 import sys
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.harness import ROOT, Row, race
 
 _BIN = Path(sys.executable).parent
+# A child inherits its parent's peak, so a small process stands between.
+_REPORT_PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=sys.stderr, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def call(*command: object, cwd: Path = ROOT) -> float:
     """Run a command of this environment, and return its peak memory in gigabytes."""
     variables = os.environ | {"PATH": f"{_BIN}{os.pathsep}{os.environ['PATH']}"}
-    with tempfile.TemporaryFile("w+") as log:
-        process = subprocess.Popen(
-            list(map(str, command)), cwd=cwd, env=variables, stdout=log, stderr=log
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = status
-        if status:
-            log.seek(0)
-            raise RuntimeError(f"{command} failed:\n{log.read()}")
-    return round(usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6), 2)
+    arguments = [sys.executable, "-S", "-c", _REPORT_PEAK, *map(str, command)]
+    result = subprocess.run(arguments, cwd=cwd, env=variables, capture_output=True, text=True)
+    if result.returncode:
+        raise RuntimeError(f"{command} failed:\n{result.stderr}")
+    return round(int(result.stdout) / (1e9 if sys.platform == "darwin" else 1e6), 2)
 
 
 def budget(name: str, allowed: float, seconds: float, **facts: object) -> Row:

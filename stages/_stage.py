@@ -3,8 +3,9 @@
 import os
 import sys
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import yaml
 
@@ -22,7 +23,12 @@ _NAMED = {"sample": Path("sample/corpus"), "shipped": SHIPPED_MODEL}
 
 
 def read_params(record: type[P]) -> P:
-    return record.from_sections(yaml.safe_load(read_text(Path("params.yaml"))))
+    return record.from_sections(_sections())
+
+
+@cache
+def _sections() -> dict[str, Any]:
+    return yaml.safe_load(read_text(Path("params.yaml")))
 
 
 def user_path(value: str) -> Path:

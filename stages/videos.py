@@ -5,7 +5,6 @@ long work starts.
 """
 
 from collections.abc import Iterable
-from dataclasses import asdict
 
 from cookref.core.errors import CookrefError
 from cookref.core.executor import RunParams
@@ -76,7 +75,10 @@ def _list_videos(data: DataParams, ids: set[str], are_needed: bool) -> None:
             f"The model needs video, and data.videos ({data.videos}) has none of the corpus's. "
             f"Give their folder, or {TEXT_ONLY}."
         )
-    write_json(INPUTS / "videos.json", {"found": list(map(asdict, entries)), "missing": missing})
+    write_json(
+        INPUTS / "videos.json",
+        {"found": [entry._asdict() for entry in entries], "missing": missing},
+    )
     if data.videos and missing:
         notify(
             f"{len(missing)} of {len(ids)} videos are missing, and their steps are masked. "

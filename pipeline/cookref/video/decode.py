@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from functools import cache
+from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
 from threading import get_ident
@@ -112,12 +113,10 @@ class VideoFile:
 
 def _gather(packets: "Iterator[Packet[Any]]", plan: dict[range, set[int]]) -> Iterator[_Run]:
     """Read the file once. With open groups, a run can start before the one ahead of it ends."""
-    numbered = enumerate(packets)
-    held: dict[int, Packet[Any]] = {}
+    numbered, read = enumerate(packets), 0
+    held: list[tuple[int, Packet[Any]]] = []
     for numbers, wanted in plan.items():
-        held = {number: packet for number, packet in held.items() if number >= numbers.start}
-        while numbers[-1] not in held:
-            number, packet = next(numbered)
-            if number >= numbers.start:
-                held[number] = packet
-        yield _Run([held[number] for number in numbers], wanted)
+        unread = islice(numbered, max(numbers.stop - read, 0))
+        held = [own for own in chain(held, unread) if own[0] >= numbers.start]
+        read = max(read, numbers.stop)
+        yield _Run([packet for number, packet in held if number in numbers], wanted)

@@ -3,21 +3,20 @@
 import json
 import os
 from collections.abc import Collection, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from cookref.core.errors import CookrefError
 from cookref.core.files import cache_folder, read_text, write_text
 from cookref.core.hashing import digest, file_digest
 from cookref.core.progress import progress
+from cookref.core.threads import in_threads
 
 VIDEO_SUFFIXES = {"", ".mp4", ".mkv", ".webm", ".mov", ".avi", ".m4v", ".ts", ".flv", ".mpg"}
 PICTURE_SUFFIXES = {".jpg", ".jpeg", ".png", ".webp"}
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(NamedTuple):
     """A video file, a clip cut from one of its segments, or a folder of its frames."""
 
     video_id: str
@@ -83,8 +82,7 @@ def _hash_changed(root: Path, files: list[str]) -> dict[str, str]:
     stats = {file: os.stat(file) for file in files}
     keys = {f: f"{s.st_ino} {s.st_size} {s.st_mtime_ns} {s.st_ctime_ns}" for f, s in stats.items()}
     if new := [file for file in files if keys[file] not in known]:
-        with ThreadPoolExecutor(4) as pool:
-            hashes = progress(pool.map(file_digest, new), "Hashing videos", len(new))
-            known |= {keys[file]: own for file, own in zip(new, hashes, strict=True)}
+        hashes = progress(in_threads(file_digest, new, threads=4), "Hashing videos", len(new))
+        known |= {keys[file]: own for file, own in zip(new, hashes, strict=True)}
         write_text(memory, json.dumps(known))
     return {file: known[keys[file]] for file in files}
