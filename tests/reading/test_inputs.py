@@ -188,9 +188,10 @@ def test_youcook2s_annotations(read):
         ("Stir.\n" * 2001, "2,000 steps"),
         ("salt " * 1001, "1,000 words"),
         (("salt " * 999 + "\n") * 101, "100,000 words"),
+        ("Stir.\n" * 40_001, "40,000 lines"),
         (" \n", "no steps"),
     ],
-    ids=["steps", "step", "recipe", "empty"],
+    ids=["steps", "step", "recipe", "lines", "empty"],
 )
 def test_limits(read, text, message):
     with pytest.raises(CookrefError, match=message):
