@@ -46,12 +46,13 @@ def localize(
             recipes += [linked.recipe for *_, linked in group]
             continue
         by_time, choices = read_regions(regions[video_id]), read_choices(best_frames[video_id])
+        sizes = read_sizes(frames[video_id])
         with_gold, with_found = {}, {}
         for example, gold, own in group:
             language = str(example.recipe.language)
             with_gold[language] = Reading(gold, grounder.own_words(example, gold))
             with_found[language] = Reading(own, grounder.own_words(example, own))
-            queries, sizes = grounder.queries(*with_found[language]), read_sizes(frames[video_id])
+            queries = grounder.queries(*with_found[language])
             recipes.append(
                 with_boxes(own.recipe, grounder, queries, choices[language], by_time, sizes)
             )

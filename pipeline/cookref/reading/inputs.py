@@ -19,9 +19,8 @@ from cookref.corpus.youcook2 import YouCook2
 from cookref.reading.plain import read_plain
 from cookref.reading.schema_org import embedded_json, read_schema_org
 from cookref.reading.subtitles import read_subtitles
-from cookref.text.limits import MAX_CHARACTERS, check_limits
+from cookref.text.limits import MAX_CHARACTERS, MAX_LINES, check_limits
 
-_MAX_LINES = 40_000
 _SUFFIXES = {".txt", ".md", ".vtt", ".srt", ".json", ".jsonld", ".html", ".htm"}
 
 
@@ -54,9 +53,9 @@ def parse_recipes(text: str, path: PurePath, keep_mentions: bool = False) -> lis
         return _from_json([text], path)
     if suffix in (".html", ".htm") or start.lower().startswith(("<!doctype html", "<html")):
         return _from_json(embedded_json(text), path)
-    if len(text) > MAX_CHARACTERS or text.count("\n") > _MAX_LINES:
+    if len(text) > MAX_CHARACTERS or text.count("\n") > MAX_LINES:
         raise CookrefError(
-            f"{path}: it is over the limit of {MAX_CHARACTERS:,} characters or {_MAX_LINES:,} "
+            f"{path}: it is over the limit of {MAX_CHARACTERS:,} characters or {MAX_LINES:,} "
             "lines. Split it."
         )
     if suffix in (".vtt", ".srt") or re.search(r"(?m)^[\d:.,]+ --> [\d:.,]+", text):

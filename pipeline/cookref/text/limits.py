@@ -8,6 +8,7 @@ MAX_STEPS = 2_000
 MAX_STEP_WORDS = 1_000
 MAX_WORDS = 100_000
 MAX_CHARACTERS = 2_000_000
+MAX_LINES = 40_000
 
 
 def check_limits(recipe: Recipe, name: str) -> None:

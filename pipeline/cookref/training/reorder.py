@@ -35,13 +35,16 @@ def reordered(recipe: Recipe, rng: random.Random) -> Recipe:
         postposition=rng.choice([0.0, 1.0, 1.0]),
         shuffled=rng.choice([0.3, 0.8]),
     )
-    steps = (_reorder(step, recipe.language, style, rng) for step in recipe.steps)
-    return replace(recipe, steps=tuple(steps))
+    return _restyled(recipe, style, rng)
 
 
 def terse(recipe: Recipe, rng: random.Random) -> Recipe:
     """The same without articles, as people jot recipes down, and with the verb at either end."""
     style = _Style(rng.choice([0, 1]), no_article=1, no_adposition=0, postposition=0, shuffled=0)
+    return _restyled(recipe, style, rng)
+
+
+def _restyled(recipe: Recipe, style: _Style, rng: random.Random) -> Recipe:
     steps = (_reorder(step, recipe.language, style, rng) for step in recipe.steps)
     return replace(recipe, steps=tuple(steps))
 
