@@ -6,29 +6,30 @@ stages:
     always_changed: true
     deps:
       - pipeline/cookref/__init__.py
-      - pipeline/cookref/core/__init__.py
-      - pipeline/cookref/core/errors.py
-      - pipeline/cookref/core/executor.py
-      - pipeline/cookref/core/files.py
-      - pipeline/cookref/core/hashing.py
-      - pipeline/cookref/core/hub.py
-      - pipeline/cookref/core/memory.py
-      - pipeline/cookref/core/params.py
-      - pipeline/cookref/core/progress.py
-      - pipeline/cookref/core/recipe.py
-      - pipeline/cookref/core/shipped.py
-      - pipeline/cookref/core/threads.py
       - pipeline/cookref/corpus/__init__.py
       - pipeline/cookref/corpus/params.py
       - pipeline/cookref/corpus/sources.py
-      - pipeline/cookref/nn/__init__.py
-      - pipeline/cookref/nn/params.py
-      - pipeline/cookref/scoring/__init__.py
-      - pipeline/cookref/scoring/params.py
+      - pipeline/cookref/errors.py
+      - pipeline/cookref/evaluate/__init__.py
+      - pipeline/cookref/evaluate/params.py
+      - pipeline/cookref/link/__init__.py
+      - pipeline/cookref/link/params.py
+      - pipeline/cookref/recipe/records.py
+      - pipeline/cookref/runtime/__init__.py
+      - pipeline/cookref/runtime/executor.py
+      - pipeline/cookref/runtime/hub.py
+      - pipeline/cookref/runtime/memory.py
+      - pipeline/cookref/runtime/params.py
+      - pipeline/cookref/runtime/progress.py
+      - pipeline/cookref/runtime/threads.py
+      - pipeline/cookref/store/__init__.py
+      - pipeline/cookref/store/files.py
+      - pipeline/cookref/store/hashing.py
+      - pipeline/cookref/store/shipped.py
       - pipeline/cookref/text/__init__.py
       - pipeline/cookref/text/params.py
-      - pipeline/cookref/training/__init__.py
-      - pipeline/cookref/training/params.py
+      - pipeline/cookref/train/__init__.py
+      - pipeline/cookref/train/params.py
       - pipeline/cookref/video/__init__.py
       - pipeline/cookref/video/manifest.py
       - pipeline/cookref/video/params.py
@@ -52,21 +53,6 @@ stages:
     deps:
       - data/inputs/corpus.txt
       - pipeline/cookref/__init__.py
-      - pipeline/cookref/core/__init__.py
-      - pipeline/cookref/core/errors.py
-      - pipeline/cookref/core/files.py
-      - pipeline/cookref/core/hashing.py
-      - pipeline/cookref/core/lexicon/__init__.py
-      - pipeline/cookref/core/lexicon/de.toml
-      - pipeline/cookref/core/lexicon/en.toml
-      - pipeline/cookref/core/lexicon/tr.toml
-      - pipeline/cookref/core/memory.py
-      - pipeline/cookref/core/params.py
-      - pipeline/cookref/core/progress.py
-      - pipeline/cookref/core/recipe.py
-      - pipeline/cookref/core/shipped.py
-      - pipeline/cookref/core/tables.py
-      - pipeline/cookref/core/times.py
       - pipeline/cookref/corpus/__init__.py
       - pipeline/cookref/corpus/annotations.py
       - pipeline/cookref/corpus/audit.py
@@ -84,7 +70,24 @@ stages:
       - pipeline/cookref/corpus/splits.py
       - pipeline/cookref/corpus/store.py
       - pipeline/cookref/corpus/youcook2.py
+      - pipeline/cookref/errors.py
+      - pipeline/cookref/recipe/__init__.py
+      - pipeline/cookref/recipe/records.py
+      - pipeline/cookref/recipe/times.py
+      - pipeline/cookref/runtime/__init__.py
+      - pipeline/cookref/runtime/memory.py
+      - pipeline/cookref/runtime/params.py
+      - pipeline/cookref/runtime/progress.py
+      - pipeline/cookref/store/__init__.py
+      - pipeline/cookref/store/files.py
+      - pipeline/cookref/store/hashing.py
+      - pipeline/cookref/store/shipped.py
+      - pipeline/cookref/store/tables.py
       - pipeline/cookref/text/__init__.py
+      - pipeline/cookref/text/lexicon/__init__.py
+      - pipeline/cookref/text/lexicon/de.toml
+      - pipeline/cookref/text/lexicon/en.toml
+      - pipeline/cookref/text/lexicon/tr.toml
       - pipeline/cookref/text/limits.py
       - pipeline/cookref/text/words.py
       - pipeline/cookref/video/__init__.py
@@ -106,25 +109,6 @@ stages:
       - data/corpus/recipes
       - data/corpus/boxes.parquet
       - pipeline/cookref/__init__.py
-      - pipeline/cookref/core/__init__.py
-      - pipeline/cookref/core/errors.py
-      - pipeline/cookref/core/executor.py
-      - pipeline/cookref/core/files.py
-      - pipeline/cookref/core/hashing.py
-      - pipeline/cookref/core/lexicon/__init__.py
-      - pipeline/cookref/core/lexicon/de.toml
-      - pipeline/cookref/core/lexicon/en.toml
-      - pipeline/cookref/core/lexicon/tr.toml
-      - pipeline/cookref/core/memory.py
-      - pipeline/cookref/core/params.py
-      - pipeline/cookref/core/pictures.py
-      - pipeline/cookref/core/progress.py
-      - pipeline/cookref/core/recipe.py
-      - pipeline/cookref/core/shards.py
-      - pipeline/cookref/core/shipped.py
-      - pipeline/cookref/core/still.py
-      - pipeline/cookref/core/tables.py
-      - pipeline/cookref/core/threads.py
       - pipeline/cookref/corpus/__init__.py
       - pipeline/cookref/corpus/audit.py
       - pipeline/cookref/corpus/box_sets.py
@@ -136,13 +120,35 @@ stages:
       - pipeline/cookref/corpus/splits.py
       - pipeline/cookref/corpus/store.py
       - pipeline/cookref/corpus/youcook2.py
+      - pipeline/cookref/errors.py
+      - pipeline/cookref/recipe/__init__.py
+      - pipeline/cookref/recipe/records.py
+      - pipeline/cookref/runtime/__init__.py
+      - pipeline/cookref/runtime/executor.py
+      - pipeline/cookref/runtime/memory.py
+      - pipeline/cookref/runtime/params.py
+      - pipeline/cookref/runtime/progress.py
+      - pipeline/cookref/runtime/threads.py
+      - pipeline/cookref/store/__init__.py
+      - pipeline/cookref/store/files.py
+      - pipeline/cookref/store/hashing.py
+      - pipeline/cookref/store/shards.py
+      - pipeline/cookref/store/shipped.py
+      - pipeline/cookref/store/tables.py
+      - pipeline/cookref/text/__init__.py
+      - pipeline/cookref/text/lexicon/__init__.py
+      - pipeline/cookref/text/lexicon/de.toml
+      - pipeline/cookref/text/lexicon/en.toml
+      - pipeline/cookref/text/lexicon/tr.toml
       - pipeline/cookref/video/__init__.py
       - pipeline/cookref/video/decode.py
       - pipeline/cookref/video/footage.py
       - pipeline/cookref/video/index.py
       - pipeline/cookref/video/manifest.py
       - pipeline/cookref/video/params.py
+      - pipeline/cookref/video/pictures.py
       - pipeline/cookref/video/sampling.py
+      - pipeline/cookref/video/still.py
       - pipeline/cookref/video/store.py
       - stages/__init__.py
       - stages/_stage.py
@@ -154,25 +160,27 @@ stages:
     deps:
       - features/frames
       - pipeline/cookref/__init__.py
-      - pipeline/cookref/core/__init__.py
-      - pipeline/cookref/core/device.py
-      - pipeline/cookref/core/errors.py
-      - pipeline/cookref/core/executor.py
-      - pipeline/cookref/core/files.py
-      - pipeline/cookref/core/hashing.py
-      - pipeline/cookref/core/hub.py
-      - pipeline/cookref/core/kernels.py
-      - pipeline/cookref/core/memory.py
-      - pipeline/cookref/core/params.py
-      - pipeline/cookref/core/pictures.py
-      - pipeline/cookref/core/progress.py
-      - pipeline/cookref/core/recipe.py
-      - pipeline/cookref/core/shards.py
-      - pipeline/cookref/core/shipped.py
-      - pipeline/cookref/core/still.py
-      - pipeline/cookref/core/tables.py
-      - pipeline/cookref/core/threads.py
+      - pipeline/cookref/errors.py
+      - pipeline/cookref/recipe/__init__.py
+      - pipeline/cookref/recipe/records.py
+      - pipeline/cookref/runtime/__init__.py
+      - pipeline/cookref/runtime/device.py
+      - pipeline/cookref/runtime/executor.py
+      - pipeline/cookref/runtime/hub.py
+      - pipeline/cookref/runtime/kernels.py
+      - pipeline/cookref/runtime/memory.py
+      - pipeline/cookref/runtime/params.py
+      - pipeline/cookref/runtime/progress.py
+      - pipeline/cookref/runtime/threads.py
+      - pipeline/cookref/store/__init__.py
+      - pipeline/cookref/store/files.py
+      - pipeline/cookref/store/hashing.py
+      - pipeline/cookref/store/shards.py
+      - pipeline/cookref/store/shipped.py
+      - pipeline/cookref/store/tables.py
       - pipeline/cookref/video/__init__.py
+      - pipeline/cookref/video/pictures.py
+      - pipeline/cookref/video/still.py
       - pipeline/cookref/video/store.py
       - pipeline/cookref/vision/__init__.py
       - pipeline/cookref/vision/best_frames.py
@@ -192,31 +200,33 @@ stages:
     deps:
       - data/corpus/recipes
       - pipeline/cookref/__init__.py
-      - pipeline/cookref/core/__init__.py
-      - pipeline/cookref/core/device.py
-      - pipeline/cookref/core/errors.py
-      - pipeline/cookref/core/files.py
-      - pipeline/cookref/core/hub.py
-      - pipeline/cookref/core/kernels.py
-      - pipeline/cookref/core/lexicon/__init__.py
-      - pipeline/cookref/core/lexicon/de.toml
-      - pipeline/cookref/core/lexicon/en.toml
-      - pipeline/cookref/core/lexicon/tr.toml
-      - pipeline/cookref/core/memory.py
-      - pipeline/cookref/core/params.py
-      - pipeline/cookref/core/progress.py
-      - pipeline/cookref/core/recipe.py
-      - pipeline/cookref/core/shipped.py
-      - pipeline/cookref/core/tables.py
       - pipeline/cookref/corpus/__init__.py
       - pipeline/cookref/corpus/audit.py
       - pipeline/cookref/corpus/corpus.py
       - pipeline/cookref/corpus/splits.py
       - pipeline/cookref/corpus/store.py
+      - pipeline/cookref/errors.py
+      - pipeline/cookref/recipe/__init__.py
+      - pipeline/cookref/recipe/records.py
+      - pipeline/cookref/runtime/__init__.py
+      - pipeline/cookref/runtime/device.py
+      - pipeline/cookref/runtime/hub.py
+      - pipeline/cookref/runtime/kernels.py
+      - pipeline/cookref/runtime/memory.py
+      - pipeline/cookref/runtime/params.py
+      - pipeline/cookref/runtime/progress.py
+      - pipeline/cookref/store/__init__.py
+      - pipeline/cookref/store/files.py
+      - pipeline/cookref/store/shipped.py
+      - pipeline/cookref/store/tables.py
       - pipeline/cookref/text/__init__.py
       - pipeline/cookref/text/checkpoint.py
       - pipeline/cookref/text/document.py
       - pipeline/cookref/text/encoder.py
+      - pipeline/cookref/text/lexicon/__init__.py
+      - pipeline/cookref/text/lexicon/de.toml
+      - pipeline/cookref/text/lexicon/en.toml
+      - pipeline/cookref/text/lexicon/tr.toml
       - pipeline/cookref/text/params.py
       - pipeline/cookref/text/store.py
       - pipeline/cookref/text/words.py
@@ -233,51 +243,53 @@ stages:
       - data/corpus/recipes
       - features/text_features
       - pipeline/cookref/__init__.py
-      - pipeline/cookref/core/__init__.py
-      - pipeline/cookref/core/device.py
-      - pipeline/cookref/core/errors.py
-      - pipeline/cookref/core/executor.py
-      - pipeline/cookref/core/files.py
-      - pipeline/cookref/core/geometry.py
-      - pipeline/cookref/core/hashing.py
-      - pipeline/cookref/core/hub.py
-      - pipeline/cookref/core/kernels.py
-      - pipeline/cookref/core/lexicon/__init__.py
-      - pipeline/cookref/core/lexicon/de.toml
-      - pipeline/cookref/core/lexicon/en.toml
-      - pipeline/cookref/core/lexicon/tr.toml
-      - pipeline/cookref/core/memory.py
-      - pipeline/cookref/core/params.py
-      - pipeline/cookref/core/pictures.py
-      - pipeline/cookref/core/progress.py
-      - pipeline/cookref/core/recipe.py
-      - pipeline/cookref/core/shards.py
-      - pipeline/cookref/core/shipped.py
-      - pipeline/cookref/core/still.py
-      - pipeline/cookref/core/tables.py
-      - pipeline/cookref/core/tensors.py
-      - pipeline/cookref/core/threads.py
       - pipeline/cookref/corpus/__init__.py
       - pipeline/cookref/corpus/audit.py
       - pipeline/cookref/corpus/corpus.py
       - pipeline/cookref/corpus/params.py
       - pipeline/cookref/corpus/splits.py
       - pipeline/cookref/corpus/store.py
+      - pipeline/cookref/errors.py
+      - pipeline/cookref/recipe/__init__.py
+      - pipeline/cookref/recipe/records.py
+      - pipeline/cookref/runtime/__init__.py
+      - pipeline/cookref/runtime/device.py
+      - pipeline/cookref/runtime/executor.py
+      - pipeline/cookref/runtime/hub.py
+      - pipeline/cookref/runtime/kernels.py
+      - pipeline/cookref/runtime/memory.py
+      - pipeline/cookref/runtime/params.py
+      - pipeline/cookref/runtime/progress.py
+      - pipeline/cookref/runtime/threads.py
+      - pipeline/cookref/store/__init__.py
+      - pipeline/cookref/store/files.py
+      - pipeline/cookref/store/hashing.py
+      - pipeline/cookref/store/shards.py
+      - pipeline/cookref/store/shipped.py
+      - pipeline/cookref/store/tables.py
+      - pipeline/cookref/store/tensors.py
       - pipeline/cookref/text/__init__.py
       - pipeline/cookref/text/checkpoint.py
       - pipeline/cookref/text/document.py
       - pipeline/cookref/text/encoder.py
+      - pipeline/cookref/text/lexicon/__init__.py
+      - pipeline/cookref/text/lexicon/de.toml
+      - pipeline/cookref/text/lexicon/en.toml
+      - pipeline/cookref/text/lexicon/tr.toml
       - pipeline/cookref/text/params.py
       - pipeline/cookref/text/spelling.py
       - pipeline/cookref/text/store.py
       - pipeline/cookref/text/words.py
       - pipeline/cookref/video/__init__.py
+      - pipeline/cookref/video/pictures.py
+      - pipeline/cookref/video/still.py
       - pipeline/cookref/video/store.py
       - pipeline/cookref/vision/__init__.py
       - pipeline/cookref/vision/best_frames.py
       - pipeline/cookref/vision/blocks.py
       - pipeline/cookref/vision/clip.py
       - pipeline/cookref/vision/detector.py
+      - pipeline/cookref/vision/geometry.py
       - pipeline/cookref/vision/params.py
       - pipeline/cookref/vision/passages.py
       - pipeline/cookref/vision/pixels.py
@@ -299,24 +311,26 @@ stages:
       - features/frame_features
       - features/step_vectors
       - pipeline/cookref/__init__.py
-      - pipeline/cookref/core/__init__.py
-      - pipeline/cookref/core/errors.py
-      - pipeline/cookref/core/executor.py
-      - pipeline/cookref/core/files.py
-      - pipeline/cookref/core/hashing.py
-      - pipeline/cookref/core/memory.py
-      - pipeline/cookref/core/params.py
-      - pipeline/cookref/core/progress.py
-      - pipeline/cookref/core/recipe.py
-      - pipeline/cookref/core/shards.py
-      - pipeline/cookref/core/shipped.py
-      - pipeline/cookref/core/tables.py
-      - pipeline/cookref/core/threads.py
       - pipeline/cookref/corpus/__init__.py
       - pipeline/cookref/corpus/audit.py
       - pipeline/cookref/corpus/corpus.py
       - pipeline/cookref/corpus/splits.py
       - pipeline/cookref/corpus/store.py
+      - pipeline/cookref/errors.py
+      - pipeline/cookref/recipe/__init__.py
+      - pipeline/cookref/recipe/records.py
+      - pipeline/cookref/runtime/__init__.py
+      - pipeline/cookref/runtime/executor.py
+      - pipeline/cookref/runtime/memory.py
+      - pipeline/cookref/runtime/params.py
+      - pipeline/cookref/runtime/progress.py
+      - pipeline/cookref/runtime/threads.py
+      - pipeline/cookref/store/__init__.py
+      - pipeline/cookref/store/files.py
+      - pipeline/cookref/store/hashing.py
+      - pipeline/cookref/store/shards.py
+      - pipeline/cookref/store/shipped.py
+      - pipeline/cookref/store/tables.py
       - pipeline/cookref/video/__init__.py
       - pipeline/cookref/vision/__init__.py
       - pipeline/cookref/vision/best_frames.py
@@ -333,41 +347,44 @@ stages:
       - features/scored_boxes.parquet
       - features/best_frames
       - pipeline/cookref/__init__.py
-      - pipeline/cookref/core/__init__.py
-      - pipeline/cookref/core/device.py
-      - pipeline/cookref/core/errors.py
-      - pipeline/cookref/core/executor.py
-      - pipeline/cookref/core/files.py
-      - pipeline/cookref/core/geometry.py
-      - pipeline/cookref/core/hashing.py
-      - pipeline/cookref/core/hub.py
-      - pipeline/cookref/core/kernels.py
-      - pipeline/cookref/core/lexicon/__init__.py
-      - pipeline/cookref/core/lexicon/de.toml
-      - pipeline/cookref/core/lexicon/en.toml
-      - pipeline/cookref/core/lexicon/tr.toml
-      - pipeline/cookref/core/memory.py
-      - pipeline/cookref/core/params.py
-      - pipeline/cookref/core/pictures.py
-      - pipeline/cookref/core/progress.py
-      - pipeline/cookref/core/recipe.py
-      - pipeline/cookref/core/shards.py
-      - pipeline/cookref/core/shipped.py
-      - pipeline/cookref/core/still.py
-      - pipeline/cookref/core/tables.py
-      - pipeline/cookref/core/threads.py
       - pipeline/cookref/corpus/__init__.py
       - pipeline/cookref/corpus/box_sets.py
       - pipeline/cookref/corpus/boxes.py
       - pipeline/cookref/corpus/json_files.py
       - pipeline/cookref/corpus/scored_boxes.py
+      - pipeline/cookref/errors.py
+      - pipeline/cookref/recipe/__init__.py
+      - pipeline/cookref/recipe/records.py
+      - pipeline/cookref/runtime/__init__.py
+      - pipeline/cookref/runtime/device.py
+      - pipeline/cookref/runtime/executor.py
+      - pipeline/cookref/runtime/hub.py
+      - pipeline/cookref/runtime/kernels.py
+      - pipeline/cookref/runtime/memory.py
+      - pipeline/cookref/runtime/params.py
+      - pipeline/cookref/runtime/progress.py
+      - pipeline/cookref/runtime/threads.py
+      - pipeline/cookref/store/__init__.py
+      - pipeline/cookref/store/files.py
+      - pipeline/cookref/store/hashing.py
+      - pipeline/cookref/store/shards.py
+      - pipeline/cookref/store/shipped.py
+      - pipeline/cookref/store/tables.py
+      - pipeline/cookref/text/__init__.py
+      - pipeline/cookref/text/lexicon/__init__.py
+      - pipeline/cookref/text/lexicon/de.toml
+      - pipeline/cookref/text/lexicon/en.toml
+      - pipeline/cookref/text/lexicon/tr.toml
       - pipeline/cookref/video/__init__.py
+      - pipeline/cookref/video/pictures.py
+      - pipeline/cookref/video/still.py
       - pipeline/cookref/video/store.py
       - pipeline/cookref/vision/__init__.py
       - pipeline/cookref/vision/best_frames.py
       - pipeline/cookref/vision/blocks.py
       - pipeline/cookref/vision/clip.py
       - pipeline/cookref/vision/detector.py
+      - pipeline/cookref/vision/geometry.py
       - pipeline/cookref/vision/params.py
       - pipeline/cookref/vision/pixels.py
       - pipeline/cookref/vision/pretrained.py
@@ -387,29 +404,31 @@ stages:
       - data/corpus/recipes
       - features/frames
       - pipeline/cookref/__init__.py
-      - pipeline/cookref/core/__init__.py
-      - pipeline/cookref/core/device.py
-      - pipeline/cookref/core/errors.py
-      - pipeline/cookref/core/executor.py
-      - pipeline/cookref/core/files.py
-      - pipeline/cookref/core/hashing.py
-      - pipeline/cookref/core/hub.py
-      - pipeline/cookref/core/memory.py
-      - pipeline/cookref/core/params.py
-      - pipeline/cookref/core/pictures.py
-      - pipeline/cookref/core/progress.py
-      - pipeline/cookref/core/recipe.py
-      - pipeline/cookref/core/shards.py
-      - pipeline/cookref/core/shipped.py
-      - pipeline/cookref/core/still.py
-      - pipeline/cookref/core/tables.py
-      - pipeline/cookref/core/threads.py
       - pipeline/cookref/corpus/__init__.py
       - pipeline/cookref/corpus/audit.py
       - pipeline/cookref/corpus/corpus.py
       - pipeline/cookref/corpus/splits.py
       - pipeline/cookref/corpus/store.py
+      - pipeline/cookref/errors.py
+      - pipeline/cookref/recipe/__init__.py
+      - pipeline/cookref/recipe/records.py
+      - pipeline/cookref/runtime/__init__.py
+      - pipeline/cookref/runtime/device.py
+      - pipeline/cookref/runtime/executor.py
+      - pipeline/cookref/runtime/hub.py
+      - pipeline/cookref/runtime/memory.py
+      - pipeline/cookref/runtime/params.py
+      - pipeline/cookref/runtime/progress.py
+      - pipeline/cookref/runtime/threads.py
+      - pipeline/cookref/store/__init__.py
+      - pipeline/cookref/store/files.py
+      - pipeline/cookref/store/hashing.py
+      - pipeline/cookref/store/shards.py
+      - pipeline/cookref/store/shipped.py
+      - pipeline/cookref/store/tables.py
       - pipeline/cookref/video/__init__.py
+      - pipeline/cookref/video/pictures.py
+      - pipeline/cookref/video/still.py
       - pipeline/cookref/video/store.py
       - pipeline/cookref/vision/__init__.py
       - pipeline/cookref/vision/best_frames.py
@@ -434,80 +453,84 @@ stages:
       - features/regions
       - features/segment_features
       - pipeline/cookref/__init__.py
-      - pipeline/cookref/core/__init__.py
-      - pipeline/cookref/core/device.py
-      - pipeline/cookref/core/errors.py
-      - pipeline/cookref/core/executor.py
-      - pipeline/cookref/core/files.py
-      - pipeline/cookref/core/flow.py
-      - pipeline/cookref/core/geometry.py
-      - pipeline/cookref/core/hashing.py
-      - pipeline/cookref/core/hub.py
-      - pipeline/cookref/core/kernels.py
-      - pipeline/cookref/core/lexicon/__init__.py
-      - pipeline/cookref/core/lexicon/de.toml
-      - pipeline/cookref/core/lexicon/en.toml
-      - pipeline/cookref/core/lexicon/tr.toml
-      - pipeline/cookref/core/memory.py
-      - pipeline/cookref/core/params.py
-      - pipeline/cookref/core/progress.py
-      - pipeline/cookref/core/recipe.py
-      - pipeline/cookref/core/shards.py
-      - pipeline/cookref/core/shipped.py
-      - pipeline/cookref/core/tables.py
-      - pipeline/cookref/core/tensors.py
-      - pipeline/cookref/core/threads.py
       - pipeline/cookref/corpus/__init__.py
       - pipeline/cookref/corpus/audit.py
       - pipeline/cookref/corpus/corpus.py
       - pipeline/cookref/corpus/splits.py
       - pipeline/cookref/corpus/store.py
-      - pipeline/cookref/inference/__init__.py
-      - pipeline/cookref/inference/examples.py
-      - pipeline/cookref/inference/linking.py
-      - pipeline/cookref/nn/__init__.py
-      - pipeline/cookref/nn/batch.py
-      - pipeline/cookref/nn/config.py
-      - pipeline/cookref/nn/detector.py
-      - pipeline/cookref/nn/evidence.py
-      - pipeline/cookref/nn/fusion.py
-      - pipeline/cookref/nn/graph.py
-      - pipeline/cookref/nn/linker.py
-      - pipeline/cookref/nn/localizers.py
-      - pipeline/cookref/nn/member.py
-      - pipeline/cookref/nn/model.py
-      - pipeline/cookref/nn/ops.py
-      - pipeline/cookref/nn/pairs.py
-      - pipeline/cookref/nn/params.py
-      - pipeline/cookref/nn/queries.py
-      - pipeline/cookref/nn/spans.py
-      - pipeline/cookref/nn/storage.py
-      - pipeline/cookref/scoring/__init__.py
-      - pipeline/cookref/scoring/links.py
+      - pipeline/cookref/errors.py
+      - pipeline/cookref/evaluate/__init__.py
+      - pipeline/cookref/evaluate/links.py
+      - pipeline/cookref/link/__init__.py
+      - pipeline/cookref/link/batch.py
+      - pipeline/cookref/link/config.py
+      - pipeline/cookref/link/decoding.py
+      - pipeline/cookref/link/evidence.py
+      - pipeline/cookref/link/examples.py
+      - pipeline/cookref/link/fusion.py
+      - pipeline/cookref/link/graph.py
+      - pipeline/cookref/link/linker.py
+      - pipeline/cookref/link/member.py
+      - pipeline/cookref/link/mentions.py
+      - pipeline/cookref/link/network.py
+      - pipeline/cookref/link/ops.py
+      - pipeline/cookref/link/pairs.py
+      - pipeline/cookref/link/params.py
+      - pipeline/cookref/link/spans.py
+      - pipeline/cookref/localize/__init__.py
+      - pipeline/cookref/localize/localizers.py
+      - pipeline/cookref/localize/queries.py
+      - pipeline/cookref/recipe/__init__.py
+      - pipeline/cookref/recipe/flow.py
+      - pipeline/cookref/recipe/records.py
+      - pipeline/cookref/resolve/__init__.py
+      - pipeline/cookref/resolve/model.py
+      - pipeline/cookref/resolve/model_folder.py
+      - pipeline/cookref/runtime/__init__.py
+      - pipeline/cookref/runtime/device.py
+      - pipeline/cookref/runtime/executor.py
+      - pipeline/cookref/runtime/hub.py
+      - pipeline/cookref/runtime/kernels.py
+      - pipeline/cookref/runtime/memory.py
+      - pipeline/cookref/runtime/params.py
+      - pipeline/cookref/runtime/progress.py
+      - pipeline/cookref/runtime/threads.py
+      - pipeline/cookref/store/__init__.py
+      - pipeline/cookref/store/files.py
+      - pipeline/cookref/store/hashing.py
+      - pipeline/cookref/store/shards.py
+      - pipeline/cookref/store/shipped.py
+      - pipeline/cookref/store/tables.py
+      - pipeline/cookref/store/tensors.py
       - pipeline/cookref/text/__init__.py
       - pipeline/cookref/text/checkpoint.py
       - pipeline/cookref/text/document.py
       - pipeline/cookref/text/encoder.py
       - pipeline/cookref/text/languages.py
+      - pipeline/cookref/text/lexicon/__init__.py
+      - pipeline/cookref/text/lexicon/de.toml
+      - pipeline/cookref/text/lexicon/en.toml
+      - pipeline/cookref/text/lexicon/tr.toml
       - pipeline/cookref/text/params.py
       - pipeline/cookref/text/spelling.py
       - pipeline/cookref/text/store.py
       - pipeline/cookref/text/words.py
-      - pipeline/cookref/training/__init__.py
-      - pipeline/cookref/training/checkpoints.py
-      - pipeline/cookref/training/gold.py
-      - pipeline/cookref/training/initial.py
-      - pipeline/cookref/training/localization.py
-      - pipeline/cookref/training/losses.py
-      - pipeline/cookref/training/params.py
-      - pipeline/cookref/training/reorder.py
-      - pipeline/cookref/training/run.py
-      - pipeline/cookref/training/trainer.py
-      - pipeline/cookref/training/variations.py
+      - pipeline/cookref/train/__init__.py
+      - pipeline/cookref/train/checkpoints.py
+      - pipeline/cookref/train/gold.py
+      - pipeline/cookref/train/initial.py
+      - pipeline/cookref/train/localization.py
+      - pipeline/cookref/train/losses.py
+      - pipeline/cookref/train/params.py
+      - pipeline/cookref/train/reorder.py
+      - pipeline/cookref/train/run.py
+      - pipeline/cookref/train/trainer.py
+      - pipeline/cookref/train/variations.py
       - pipeline/cookref/video/__init__.py
       - pipeline/cookref/video/params.py
       - pipeline/cookref/vision/__init__.py
       - pipeline/cookref/vision/best_frames.py
+      - pipeline/cookref/vision/geometry.py
       - pipeline/cookref/vision/params.py
       - pipeline/cookref/vision/passages.py
       - pipeline/cookref/vision/region_store.py
@@ -531,32 +554,6 @@ stages:
       - features/segment_features
       - models/model
       - pipeline/cookref/__init__.py
-      - pipeline/cookref/core/__init__.py
-      - pipeline/cookref/core/device.py
-      - pipeline/cookref/core/errors.py
-      - pipeline/cookref/core/executor.py
-      - pipeline/cookref/core/files.py
-      - pipeline/cookref/core/flow.py
-      - pipeline/cookref/core/geometry.py
-      - pipeline/cookref/core/hashing.py
-      - pipeline/cookref/core/hub.py
-      - pipeline/cookref/core/jsonl.py
-      - pipeline/cookref/core/kernels.py
-      - pipeline/cookref/core/lexicon/__init__.py
-      - pipeline/cookref/core/lexicon/de.toml
-      - pipeline/cookref/core/lexicon/en.toml
-      - pipeline/cookref/core/lexicon/tr.toml
-      - pipeline/cookref/core/memory.py
-      - pipeline/cookref/core/params.py
-      - pipeline/cookref/core/pictures.py
-      - pipeline/cookref/core/progress.py
-      - pipeline/cookref/core/recipe.py
-      - pipeline/cookref/core/shards.py
-      - pipeline/cookref/core/shipped.py
-      - pipeline/cookref/core/still.py
-      - pipeline/cookref/core/tables.py
-      - pipeline/cookref/core/tensors.py
-      - pipeline/cookref/core/threads.py
       - pipeline/cookref/corpus/__init__.py
       - pipeline/cookref/corpus/audit.py
       - pipeline/cookref/corpus/box_sets.py
@@ -567,53 +564,83 @@ stages:
       - pipeline/cookref/corpus/selection.py
       - pipeline/cookref/corpus/splits.py
       - pipeline/cookref/corpus/store.py
-      - pipeline/cookref/inference/__init__.py
-      - pipeline/cookref/inference/boxes.py
-      - pipeline/cookref/inference/contest.py
-      - pipeline/cookref/inference/examples.py
-      - pipeline/cookref/inference/grounding.py
-      - pipeline/cookref/inference/linking.py
-      - pipeline/cookref/inference/localizing.py
-      - pipeline/cookref/inference/prediction.py
-      - pipeline/cookref/nn/__init__.py
-      - pipeline/cookref/nn/batch.py
-      - pipeline/cookref/nn/config.py
-      - pipeline/cookref/nn/detector.py
-      - pipeline/cookref/nn/evidence.py
-      - pipeline/cookref/nn/fusion.py
-      - pipeline/cookref/nn/graph.py
-      - pipeline/cookref/nn/linker.py
-      - pipeline/cookref/nn/localizers.py
-      - pipeline/cookref/nn/member.py
-      - pipeline/cookref/nn/model.py
-      - pipeline/cookref/nn/ops.py
-      - pipeline/cookref/nn/pairs.py
-      - pipeline/cookref/nn/params.py
-      - pipeline/cookref/nn/queries.py
-      - pipeline/cookref/nn/spans.py
-      - pipeline/cookref/nn/storage.py
-      - pipeline/cookref/scoring/__init__.py
-      - pipeline/cookref/scoring/boxes.py
-      - pipeline/cookref/scoring/intervals.py
-      - pipeline/cookref/scoring/links.py
-      - pipeline/cookref/scoring/params.py
+      - pipeline/cookref/errors.py
+      - pipeline/cookref/evaluate/__init__.py
+      - pipeline/cookref/evaluate/baselines.py
+      - pipeline/cookref/evaluate/boxes.py
+      - pipeline/cookref/evaluate/intervals.py
+      - pipeline/cookref/evaluate/links.py
+      - pipeline/cookref/evaluate/params.py
+      - pipeline/cookref/link/__init__.py
+      - pipeline/cookref/link/batch.py
+      - pipeline/cookref/link/config.py
+      - pipeline/cookref/link/decoding.py
+      - pipeline/cookref/link/evidence.py
+      - pipeline/cookref/link/examples.py
+      - pipeline/cookref/link/fusion.py
+      - pipeline/cookref/link/graph.py
+      - pipeline/cookref/link/linker.py
+      - pipeline/cookref/link/member.py
+      - pipeline/cookref/link/mentions.py
+      - pipeline/cookref/link/network.py
+      - pipeline/cookref/link/ops.py
+      - pipeline/cookref/link/pairs.py
+      - pipeline/cookref/link/params.py
+      - pipeline/cookref/link/spans.py
+      - pipeline/cookref/localize/__init__.py
+      - pipeline/cookref/localize/boxes.py
+      - pipeline/cookref/localize/localizers.py
+      - pipeline/cookref/localize/locator.py
+      - pipeline/cookref/localize/queries.py
+      - pipeline/cookref/recipe/__init__.py
+      - pipeline/cookref/recipe/flow.py
+      - pipeline/cookref/recipe/records.py
+      - pipeline/cookref/resolve/__init__.py
+      - pipeline/cookref/resolve/corpus.py
+      - pipeline/cookref/resolve/corpus_boxes.py
+      - pipeline/cookref/resolve/model.py
+      - pipeline/cookref/resolve/model_folder.py
+      - pipeline/cookref/runtime/__init__.py
+      - pipeline/cookref/runtime/device.py
+      - pipeline/cookref/runtime/executor.py
+      - pipeline/cookref/runtime/hub.py
+      - pipeline/cookref/runtime/kernels.py
+      - pipeline/cookref/runtime/memory.py
+      - pipeline/cookref/runtime/params.py
+      - pipeline/cookref/runtime/progress.py
+      - pipeline/cookref/runtime/threads.py
+      - pipeline/cookref/store/__init__.py
+      - pipeline/cookref/store/files.py
+      - pipeline/cookref/store/hashing.py
+      - pipeline/cookref/store/predictions.py
+      - pipeline/cookref/store/shards.py
+      - pipeline/cookref/store/shipped.py
+      - pipeline/cookref/store/tables.py
+      - pipeline/cookref/store/tensors.py
       - pipeline/cookref/text/__init__.py
       - pipeline/cookref/text/checkpoint.py
       - pipeline/cookref/text/document.py
       - pipeline/cookref/text/encoder.py
       - pipeline/cookref/text/languages.py
+      - pipeline/cookref/text/lexicon/__init__.py
+      - pipeline/cookref/text/lexicon/de.toml
+      - pipeline/cookref/text/lexicon/en.toml
+      - pipeline/cookref/text/lexicon/tr.toml
       - pipeline/cookref/text/params.py
       - pipeline/cookref/text/spelling.py
       - pipeline/cookref/text/store.py
       - pipeline/cookref/text/words.py
       - pipeline/cookref/video/__init__.py
       - pipeline/cookref/video/params.py
+      - pipeline/cookref/video/pictures.py
+      - pipeline/cookref/video/still.py
       - pipeline/cookref/video/store.py
       - pipeline/cookref/vision/__init__.py
       - pipeline/cookref/vision/best_frames.py
       - pipeline/cookref/vision/blocks.py
       - pipeline/cookref/vision/clip.py
       - pipeline/cookref/vision/detector.py
+      - pipeline/cookref/vision/geometry.py
       - pipeline/cookref/vision/params.py
       - pipeline/cookref/vision/passages.py
       - pipeline/cookref/vision/pixels.py
@@ -639,27 +666,6 @@ stages:
       - features/scored_boxes.parquet
       - models/model
       - pipeline/cookref/__init__.py
-      - pipeline/cookref/core/__init__.py
-      - pipeline/cookref/core/errors.py
-      - pipeline/cookref/core/executor.py
-      - pipeline/cookref/core/files.py
-      - pipeline/cookref/core/flow.py
-      - pipeline/cookref/core/geometry.py
-      - pipeline/cookref/core/hashing.py
-      - pipeline/cookref/core/jsonl.py
-      - pipeline/cookref/core/lexicon/__init__.py
-      - pipeline/cookref/core/lexicon/de.toml
-      - pipeline/cookref/core/lexicon/en.toml
-      - pipeline/cookref/core/lexicon/tr.toml
-      - pipeline/cookref/core/memory.py
-      - pipeline/cookref/core/params.py
-      - pipeline/cookref/core/progress.py
-      - pipeline/cookref/core/recipe.py
-      - pipeline/cookref/core/shards.py
-      - pipeline/cookref/core/shipped.py
-      - pipeline/cookref/core/still.py
-      - pipeline/cookref/core/tables.py
-      - pipeline/cookref/core/threads.py
       - pipeline/cookref/corpus/__init__.py
       - pipeline/cookref/corpus/audit.py
       - pipeline/cookref/corpus/box_sets.py
@@ -670,23 +676,48 @@ stages:
       - pipeline/cookref/corpus/selection.py
       - pipeline/cookref/corpus/splits.py
       - pipeline/cookref/corpus/store.py
+      - pipeline/cookref/errors.py
+      - pipeline/cookref/evaluate/__init__.py
+      - pipeline/cookref/evaluate/anaphora.py
+      - pipeline/cookref/evaluate/boxes.py
+      - pipeline/cookref/evaluate/evaluation.py
+      - pipeline/cookref/evaluate/intervals.py
+      - pipeline/cookref/evaluate/links.py
+      - pipeline/cookref/evaluate/mistakes.py
+      - pipeline/cookref/evaluate/params.py
+      - pipeline/cookref/evaluate/report.py
       - pipeline/cookref/export/__init__.py
       - pipeline/cookref/export/flow_graph.py
       - pipeline/cookref/export/page.py
       - pipeline/cookref/export/templates/page.css
       - pipeline/cookref/export/templates/page.html
       - pipeline/cookref/export/templates/page.js
-      - pipeline/cookref/scoring/__init__.py
-      - pipeline/cookref/scoring/anaphora.py
-      - pipeline/cookref/scoring/boxes.py
-      - pipeline/cookref/scoring/evaluation.py
-      - pipeline/cookref/scoring/intervals.py
-      - pipeline/cookref/scoring/links.py
-      - pipeline/cookref/scoring/mistakes.py
-      - pipeline/cookref/scoring/params.py
-      - pipeline/cookref/scoring/report.py
+      - pipeline/cookref/recipe/__init__.py
+      - pipeline/cookref/recipe/flow.py
+      - pipeline/cookref/recipe/records.py
+      - pipeline/cookref/runtime/__init__.py
+      - pipeline/cookref/runtime/executor.py
+      - pipeline/cookref/runtime/memory.py
+      - pipeline/cookref/runtime/params.py
+      - pipeline/cookref/runtime/progress.py
+      - pipeline/cookref/runtime/threads.py
+      - pipeline/cookref/store/__init__.py
+      - pipeline/cookref/store/files.py
+      - pipeline/cookref/store/hashing.py
+      - pipeline/cookref/store/predictions.py
+      - pipeline/cookref/store/shards.py
+      - pipeline/cookref/store/shipped.py
+      - pipeline/cookref/store/tables.py
+      - pipeline/cookref/text/__init__.py
+      - pipeline/cookref/text/lexicon/__init__.py
+      - pipeline/cookref/text/lexicon/de.toml
+      - pipeline/cookref/text/lexicon/en.toml
+      - pipeline/cookref/text/lexicon/tr.toml
       - pipeline/cookref/video/__init__.py
+      - pipeline/cookref/video/still.py
       - pipeline/cookref/video/store.py
+      - pipeline/cookref/vision/__init__.py
+      - pipeline/cookref/vision/geometry.py
       - stages/__init__.py
       - stages/_stage.py
       - stages/evaluate.py

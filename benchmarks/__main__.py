@@ -7,9 +7,9 @@ import torch
 
 from benchmarks import frames, interfaces, regions, resolving, scaling, training
 from benchmarks.harness import DATA, ROOT
-from cookref.core.device import device, fast_dtype
-from cookref.core.files import write_json
-from cookref.core.memory import tune_memory
+from cookref.runtime.device import device, fast_dtype
+from cookref.runtime.memory import tune_memory
+from cookref.store.files import write_json
 
 BENCHMARKS = {
     "decoding": frames.decoding,

@@ -7,7 +7,7 @@ import av
 import cv2
 
 from benchmarks.harness import DATA
-from cookref.core.files import atomic, work_folder
+from cookref.store.files import atomic, work_folder
 
 SECONDS, FPS = 180, 30
 _PANEL_WIDTH = 640

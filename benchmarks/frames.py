@@ -13,10 +13,10 @@ from PIL import Image
 
 from benchmarks.footage import FPS, SECONDS, video
 from benchmarks.harness import Row, defaults, ours_in_both_precisions, race, row
-from cookref.core.device import device
-from cookref.core.hub import model_file
-from cookref.core.recipe import Recipe, Segment, Step
-from cookref.core.tables import vectors
+from cookref.recipe.records import Recipe, Segment, Step
+from cookref.runtime.device import device
+from cookref.runtime.hub import model_file
+from cookref.store.tables import vectors
 from cookref.video import read_frames
 from cookref.video.params import FrameParams
 from cookref.video.sampling import write_frames

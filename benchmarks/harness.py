@@ -12,7 +12,7 @@ from unittest.mock import patch
 import torch
 import yaml
 
-from cookref.core.params import Params
+from cookref.runtime.params import Params
 
 ROOT = Path(__file__).parents[1]
 DATA = Path(os.environ.get("COOKREF_DATA", ROOT.parent / "shared" / "data"))

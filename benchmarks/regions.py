@@ -12,9 +12,9 @@ from transformers import OwlViTForObjectDetection, OwlViTProcessor
 
 from benchmarks.frames import usual_clip
 from benchmarks.harness import DATA, Row, defaults, ours_in_both_precisions, race, row
-from cookref.core.device import device
-from cookref.core.geometry import iou
+from cookref.runtime.device import device
 from cookref.vision.detector import KITCHEN
+from cookref.vision.geometry import iou
 from cookref.vision.params import FrameFeatureParams, RegionParams
 from cookref.vision.proposals import Proposer
 

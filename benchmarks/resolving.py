@@ -8,10 +8,10 @@ from transformers import AutoModel, AutoTokenizer
 
 import cookref
 from benchmarks.harness import DATA, Row, defaults, ours_in_both_precisions, race, row
-from cookref.core.device import device
-from cookref.core.jsonl import to_json
 from cookref.corpus.loading import load_corpus
-from cookref.scoring.links import count_links
+from cookref.evaluate.links import count_links
+from cookref.runtime.device import device
+from cookref.store.predictions import to_json
 from cookref.text.params import TextFeatureParams
 
 _RECIPES, _ROUNDS = 1000, 5

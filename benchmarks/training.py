@@ -10,21 +10,21 @@ import yaml
 from torch import Tensor, nn
 
 from benchmarks.harness import DATA, ROOT, Row, defaults, precision, race, row
-from cookref.core.device import device
 from cookref.corpus.loading import load_corpus
-from cookref.nn.batch import Batch, Example, Spans
-from cookref.nn.config import ModelConfig
-from cookref.nn.graph import Graph
-from cookref.nn.model import JointModel
-from cookref.nn.pairs import DISTANCE_BINS
-from cookref.nn.params import ModelParams
+from cookref.link.batch import Batch, Example, Spans
+from cookref.link.config import ModelConfig
+from cookref.link.graph import Graph
+from cookref.link.pairs import DISTANCE_BINS
+from cookref.link.params import ModelParams
+from cookref.resolve.model import JointModel
+from cookref.runtime.device import device
 from cookref.text.checkpoint import Checkpoint
 from cookref.text.document import DocumentReader
 from cookref.text.encoder import FrozenEncoder
 from cookref.text.params import TextFeatureParams
-from cookref.training.gold import UNLINKED, Gold
-from cookref.training.params import TrainParams
-from cookref.training.trainer import Trainer
+from cookref.train.gold import UNLINKED, Gold
+from cookref.train.params import TrainParams
+from cookref.train.trainer import Trainer
 
 _DISTANCE_WIDTH = DISTANCE_BINS + 1
 

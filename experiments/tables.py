@@ -15,7 +15,7 @@ from typing import Annotated, Any
 import dvc.api
 import typer
 
-from cookref.core.hashing import digest
+from cookref.store.hashing import digest
 
 _LANGUAGES = ("tr", "de", "en")
 Row = dict[str, str]

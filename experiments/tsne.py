@@ -12,10 +12,10 @@ from sklearn.manifold import TSNE
 from torch import Tensor
 
 from cookref.corpus.store import read_corpus
-from cookref.inference.examples import Stores
-from cookref.nn.batch import Batch
-from cookref.nn.model import JointModel
-from cookref.nn.storage import load_model
+from cookref.link.batch import Batch
+from cookref.link.examples import Stores
+from cookref.resolve.model import JointModel
+from cookref.resolve.model_folder import load_model
 from cookref.text.checkpoint import Checkpoint
 from stages._stage import CORPUS, FEATURES, MODEL
 

@@ -12,8 +12,8 @@ import typer
 import cookref
 from cookref import Recipe, Step
 from cookref.corpus.loading import load_corpus
-from cookref.scoring.anaphora import by_language
-from cookref.scoring.links import count_links
+from cookref.evaluate.anaphora import by_language
+from cookref.evaluate.links import count_links
 
 
 def as_written(recipe: Recipe, full_stops: bool) -> Recipe:

@@ -8,9 +8,9 @@ import random
 from pathlib import Path
 from typing import Any
 
-from cookref.core.files import write_text
-from cookref.core.recipe import Recipe
 from cookref.corpus.loading import load_corpus
+from cookref.recipe.records import Recipe
+from cookref.store.files import write_text
 from sample.scenes import FOODS, FPS, scene, write_video
 
 _HERE = Path(__file__).parent

@@ -7,14 +7,14 @@ from ruamel.yaml import YAML
 
 _CODE = ("stages/", "pipeline/")
 # What a module reads from beside itself.
-_DATA = {"cookref.core.lexicon": "core/lexicon/*.toml", "cookref.export.page": "export/templates/*"}
+_DATA = {"cookref.text.lexicon": "text/lexicon/*.toml", "cookref.export.page": "export/templates/*"}
 
 
 def code_of(stage: str, graph: grimp.ImportGraph) -> list[str]:
     modules = {f"stages.{stage}", *graph.find_upstream_modules(f"stages.{stage}")}
     modules |= {module.rsplit(".", depth)[0] for module in modules for depth in (1, 2)}
     # All that the package itself imports at once; the rest of what it offers loads only on use.
-    modules |= {"cookref.video", "cookref.core.recipe"}
+    modules |= {"cookref.video", "cookref.recipe.records"}
     files = [
         file
         for module in modules & set(_DATA)

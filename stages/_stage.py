@@ -9,11 +9,11 @@ from typing import Any, TypeVar
 
 import yaml
 
-from cookref.core.errors import CookrefError
-from cookref.core.files import read_text
-from cookref.core.memory import tune_memory
-from cookref.core.params import Params
-from cookref.core.shipped import SHIPPED_MODEL
+from cookref.errors import CookrefError
+from cookref.runtime.memory import tune_memory
+from cookref.runtime.params import Params
+from cookref.store.files import read_text
+from cookref.store.shipped import SHIPPED_MODEL
 
 P = TypeVar("P", bound=Params)
 INPUTS, CORPUS, FEATURES = Path("data/inputs"), Path("data/corpus"), Path("features")

@@ -1,8 +1,8 @@
 """Choose each step's frames, in each language from its own words."""
 
-from cookref.core.progress import progress
-from cookref.core.shards import clear_store, shard_path, shards_in
 from cookref.corpus.store import read_corpus
+from cookref.runtime.progress import progress
+from cookref.store.shards import clear_store, shard_path, shards_in
 from cookref.vision.step_store import write_best_frames
 from stages._stage import CORPUS, FEATURES, run
 

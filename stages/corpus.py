@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-from cookref.core.files import write_json, write_text
-from cookref.core.progress import notify
 from cookref.corpus.audit import summary
 from cookref.corpus.box_sets import read_tracks
 from cookref.corpus.boxes import write_boxes
@@ -13,6 +11,8 @@ from cookref.corpus.params import DataParams
 from cookref.corpus.sources import MMAR
 from cookref.corpus.store import write_corpus
 from cookref.corpus.youcook2 import read_youcook2
+from cookref.runtime.progress import notify
+from cookref.store.files import write_json, write_text
 from cookref.text.limits import check_limits
 from stages._corpora import corpus_sources
 from stages._stage import CORPUS, read_params, run, user_path

@@ -3,19 +3,19 @@
 import json
 from collections.abc import Sequence
 
-from cookref.core.errors import CookrefError
-from cookref.core.files import read_text, write_json, write_text
-from cookref.core.jsonl import read_jsonl
-from cookref.core.recipe import Recipe
-from cookref.core.shards import shards_in
 from cookref.corpus.scored_boxes import read_boxes
 from cookref.corpus.selection import scored_recipes
 from cookref.corpus.store import read_corpus
-from cookref.scoring.anaphora import comparison, f1_by_distance, precision_recall
-from cookref.scoring.evaluation import anaphora_details, box_table, headlines, localization_details
-from cookref.scoring.links import pair_up
-from cookref.scoring.params import EvaluateParams
-from cookref.scoring.report import report_page, video_coverage
+from cookref.errors import CookrefError
+from cookref.evaluate.anaphora import comparison, f1_by_distance, precision_recall
+from cookref.evaluate.evaluation import anaphora_details, box_table, headlines, localization_details
+from cookref.evaluate.links import pair_up
+from cookref.evaluate.params import EvaluateParams
+from cookref.evaluate.report import report_page, video_coverage
+from cookref.recipe.records import Recipe
+from cookref.store.files import read_text, write_json, write_text
+from cookref.store.predictions import read_jsonl
+from cookref.store.shards import shards_in
 from stages._stage import CORPUS, FEATURES, MODEL, PREDICTIONS, REPORTS, read_params, run, user_path
 
 

@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from cookref.core.device import fast_dtype
-from cookref.core.executor import RunParams
-from cookref.core.hashing import file_digest
-from cookref.core.shards import Job, build_shards, shards_in
+from cookref.runtime.device import fast_dtype
+from cookref.runtime.executor import RunParams
+from cookref.store.hashing import file_digest
+from cookref.store.shards import Job, build_shards, shards_in
 from cookref.vision.frame_features import write_frame_features
 from cookref.vision.params import FrameFeatureParams
 from stages._stage import FEATURES, read_params, run

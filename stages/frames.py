@@ -4,11 +4,6 @@ import json
 from collections import defaultdict
 from functools import partial
 
-from cookref.core.errors import CookrefError
-from cookref.core.executor import RunParams
-from cookref.core.files import read_text
-from cookref.core.recipe import Recipe
-from cookref.core.shards import Job, build_shards, shards_in
 from cookref.corpus.params import DataParams
 from cookref.corpus.scored_boxes import (
     by_video,
@@ -19,6 +14,11 @@ from cookref.corpus.scored_boxes import (
 )
 from cookref.corpus.store import read_corpus
 from cookref.corpus.youcook2 import read_youcook2
+from cookref.errors import CookrefError
+from cookref.recipe.records import Recipe
+from cookref.runtime.executor import RunParams
+from cookref.store.files import read_text
+from cookref.store.shards import Job, build_shards, shards_in
 from cookref.video.manifest import Entry
 from cookref.video.params import FrameParams
 from cookref.video.sampling import write_frames

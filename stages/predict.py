@@ -1,11 +1,11 @@
 """Resolve the split that is scored."""
 
-from cookref.core.device import make_repeatable
 from cookref.corpus.scored_boxes import read_boxes
 from cookref.corpus.store import read_corpus
-from cookref.inference.examples import Stores
-from cookref.inference.prediction import predict
-from cookref.scoring.params import EvaluateParams
+from cookref.evaluate.params import EvaluateParams
+from cookref.link.examples import Stores
+from cookref.resolve.corpus import predict
+from cookref.runtime.device import make_repeatable
 from stages._stage import CORPUS, FEATURES, MODEL, PREDICTIONS, read_params, run
 
 

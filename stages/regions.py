@@ -3,11 +3,11 @@
 from collections import defaultdict
 from functools import partial
 
-from cookref.core.device import fast_dtype
-from cookref.core.executor import RunParams
-from cookref.core.hashing import file_digest
-from cookref.core.shards import Job, build_shards, shard_path, shards_in
 from cookref.corpus.scored_boxes import read_boxes
+from cookref.runtime.device import fast_dtype
+from cookref.runtime.executor import RunParams
+from cookref.store.hashing import file_digest
+from cookref.store.shards import Job, build_shards, shard_path, shards_in
 from cookref.vision.params import FrameFeatureParams, RegionParams
 from cookref.vision.proposals import Proposer
 from cookref.vision.region_store import import_regions

@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from cookref.core.executor import RunParams
-from cookref.core.files import read_text
-from cookref.core.hashing import file_digest
-from cookref.core.shards import Job, build_shards, clear_store, shards_in
 from cookref.corpus.store import read_corpus
+from cookref.runtime.executor import RunParams
+from cookref.store.files import read_text
+from cookref.store.hashing import file_digest
+from cookref.store.shards import Job, build_shards, clear_store, shards_in
 from cookref.vision.params import SegmentFeatureParams
 from stages._stage import CORPUS, FEATURES, INPUTS, read_params, run
 
@@ -16,7 +16,7 @@ def main() -> None:
     clear_store(out)
     if fusion == "none":
         return
-    from cookref.core.device import fast_dtype
+    from cookref.runtime.device import fast_dtype
     from cookref.vision.segments import write_segment_features
 
     model = getattr(read_params(SegmentFeatureParams), fusion)

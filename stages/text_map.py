@@ -1,8 +1,8 @@
 """Fit the map into the English text spaces on training ids, and map every step into CLIP's."""
 
-from cookref.core.shards import clear_store, shard_path
 from cookref.corpus.params import DataParams
 from cookref.corpus.store import read_corpus
+from cookref.store.shards import clear_store, shard_path
 from cookref.text.document import DocumentReader
 from cookref.text.params import TextFeatureParams
 from cookref.text.store import read_text_features

@@ -2,19 +2,19 @@
 
 from pathlib import Path
 
-from cookref.core.device import make_repeatable
-from cookref.core.errors import CookrefError
-from cookref.core.files import work_folder, write_json
-from cookref.core.hashing import digest, tree_digest
-from cookref.core.shards import code_version
 from cookref.corpus.store import read_corpus
-from cookref.inference.examples import Stores
-from cookref.nn.config import ModelConfig, VisionConfig
-from cookref.nn.params import ModelParams
-from cookref.nn.storage import save_model
+from cookref.errors import CookrefError
+from cookref.link.config import ModelConfig, VisionConfig
+from cookref.link.examples import Stores
+from cookref.link.params import ModelParams
+from cookref.resolve.model_folder import save_model
+from cookref.runtime.device import make_repeatable
+from cookref.store.files import work_folder, write_json
+from cookref.store.hashing import digest, tree_digest
+from cookref.store.shards import code_version
 from cookref.text.params import TextFeatureParams
-from cookref.training.params import TrainParams
-from cookref.training.run import train
+from cookref.train.params import TrainParams
+from cookref.train.run import train
 from cookref.video.params import FrameParams
 from cookref.vision.params import FrameFeatureParams, RegionParams, SegmentFeatureParams
 from cookref.vision.region_store import REGIONS

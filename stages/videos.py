@@ -6,17 +6,17 @@ long work starts.
 
 from collections.abc import Iterable
 
-from cookref.core.errors import CookrefError
-from cookref.core.executor import RunParams
-from cookref.core.files import write_json, write_text
-from cookref.core.hashing import bytes_digest, digest, tree_digest
-from cookref.core.progress import notify
 from cookref.corpus.params import DataParams
 from cookref.corpus.sources import annotation_files, name_parts
-from cookref.nn.params import ModelParams
-from cookref.scoring.params import EvaluateParams
+from cookref.errors import CookrefError
+from cookref.evaluate.params import EvaluateParams
+from cookref.link.params import ModelParams
+from cookref.runtime.executor import RunParams
+from cookref.runtime.progress import notify
+from cookref.store.files import write_json, write_text
+from cookref.store.hashing import bytes_digest, digest, tree_digest
 from cookref.text.params import TextFeatureParams
-from cookref.training.params import TrainParams
+from cookref.train.params import TrainParams
 from cookref.video.manifest import list_footage
 from cookref.video.params import FrameParams
 from cookref.vision.params import (

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cookref import video
-from cookref.core.errors import CookrefError
-from cookref.core.recipe import Antecedent, Box, Mention, Recipe, Segment, Step
-from cookref.core.shipped import SHIPPED_MODEL
+from cookref.errors import CookrefError
+from cookref.recipe.records import Antecedent, Box, Mention, Recipe, Segment, Step
+from cookref.store.shipped import SHIPPED_MODEL
 
 if TYPE_CHECKING:
-    from cookref.inference.resolver import Resolver
+    from cookref.resolve.resolver import Resolver
 
 __all__ = [
     "Antecedent",
@@ -32,7 +32,7 @@ __all__ = [
 
 def load(model: str | PathLike[str] | None = None, encoder: str | None = None) -> "Resolver":
     """The shipped model, or the one in a folder. `encoder` is a local copy of its text encoder."""
-    from cookref.inference.resolver import Resolver
+    from cookref.resolve.resolver import Resolver
 
     return Resolver(SHIPPED_MODEL if model is None else Path(model), encoder)
 

@@ -5,12 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cookref import CookrefError, Segment
-from cookref.core.times import format_time, parse_time
 from cookref.corpus.annotations import read_annotated
 from cookref.corpus.audit import Audit
 from cookref.corpus.dropped_pronouns import drop_object_pronouns
+from cookref.evaluate.links import links_of
 from cookref.export.vtt import to_vtt
-from cookref.scoring.links import links_of
+from cookref.recipe.times import format_time, parse_time
 from tests.support import SOUP, links, recipes
 
 

@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 
 from cookref import CookrefError
-from cookref.core.hashing import file_digest
 from cookref.corpus.loading import load_corpus
 from cookref.corpus.sources import MMAR, Download
 from cookref.corpus.store import read_corpus, write_corpus
 from cookref.export.vtt import to_vtt
+from cookref.store.hashing import file_digest
 from tests.support import SAMPLE, SOUP
 
 

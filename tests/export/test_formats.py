@@ -6,9 +6,9 @@ from hypothesis import given
 from udapi.block.read.conllu import Conllu
 
 from cookref import Antecedent, Mention, Recipe, Step
-from cookref.core.flow import with_ingredients
 from cookref.export.formats import render
 from cookref.export.page import Sheet
+from cookref.recipe.flow import with_ingredients
 from tests.support import SOUP, recipes
 
 

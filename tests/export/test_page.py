@@ -6,10 +6,10 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from cookref import Box, Mention, Recipe, Step
-from cookref.core.flow import with_ingredients
-from cookref.core.pictures import to_jpeg
-from cookref.core.still import Still
 from cookref.export.page import Note, Sheet, to_html
+from cookref.recipe.flow import with_ingredients
+from cookref.video.pictures import to_jpeg
+from cookref.video.still import Still
 from tests.support import SOUP
 
 

@@ -30,7 +30,7 @@ def test_ray_resolves_the_same_with_relative_paths():
 def test_ray_redoes_the_job_of_a_killed_worker(tmp_path):
     code = """
 import os, pathlib, functools
-from cookref.core.executor import RunParams, run_all
+from cookref.runtime.executor import RunParams, run_all
 def job(number, mark=pathlib.Path("killed").absolute()):
     if number == 3 and not mark.exists():
         mark.touch()

@@ -56,7 +56,7 @@ def test_a_run_that_needs_video_and_has_none_says_how_to_run_text_only(project):
 def test_temp_and_queued_experiments_run_their_own_copy_of_the_code_and_find_untracked_paths(
     project,
 ):
-    module = project.root / "pipeline" / "cookref" / "scoring" / "evaluation.py"
+    module = project.root / "pipeline" / "cookref" / "evaluate" / "evaluation.py"
     module.write_text(module.read_text().replace('"boxes": boxes["boxes"]', '"boxes": 777'))
     shutil.copy(project.root / "data" / "predictions" / "predictions.jsonl", project.root.parent)
     project.dvc("exp", "run", "--temp", "--name=now", "-S", "evaluate.against=../predictions.jsonl")

@@ -4,9 +4,9 @@ import shutil
 import pytest
 
 from cookref import CookrefError, Segment
-from cookref.core.pictures import from_jpeg, to_jpeg
 from cookref.video.manifest import list_footage
 from cookref.video.params import FrameParams
+from cookref.video.pictures import from_jpeg, to_jpeg
 from cookref.video.sampling import write_frames
 from cookref.video.store import FRAMES
 from tests.support import params

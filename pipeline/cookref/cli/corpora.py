@@ -4,14 +4,14 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from cookref.core.errors import CookrefError
-from cookref.core.jsonl import read_jsonl
-from cookref.core.progress import printable
-from cookref.core.recipe import Recipe
 from cookref.corpus.audit import summary
 from cookref.corpus.loading import load_corpus
-from cookref.scoring.anaphora import by_language, comparison, link_scores
-from cookref.scoring.links import pair_up
+from cookref.errors import CookrefError
+from cookref.evaluate.anaphora import by_language, comparison, link_scores
+from cookref.evaluate.links import pair_up
+from cookref.recipe.records import Recipe
+from cookref.runtime.progress import printable
+from cookref.store.predictions import read_jsonl
 
 
 def check_corpus(sources: Sequence[Path]) -> bool:

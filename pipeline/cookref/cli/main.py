@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from cookref.core.errors import CookrefError
+from cookref.errors import CookrefError
 from cookref.export.names import Format
 
 app = typer.Typer(
@@ -49,14 +49,14 @@ def resolve(
 ) -> None:
     """Resolve recipes: text, subtitles, JSON-LD or corpus files."""
     from cookref.cli import resolving
-    from cookref.core.executor import RunParams
-    from cookref.core.memory import tune_memory
+    from cookref.runtime.executor import RunParams
+    from cookref.runtime.memory import tune_memory
 
     tune_memory()
     recipes = resolving.read_inputs(inputs or [], mentions == "gold", language)
     resolving.check_output(recipes, format, output)
     videos = resolving.videos_for(recipes, video)
-    from cookref.inference.fleet import resolve_all
+    from cookref.resolve.cluster import resolve_all
 
     results = resolve_all(
         model, encoder, recipes, videos, mentions, RunParams(executor=executor, address=address)
@@ -104,7 +104,7 @@ def score(
 @app.command()
 def prune() -> None:
     """Delete this project's cached shards that nothing uses."""
-    from cookref.core.shards import prune_shards
+    from cookref.store.shards import prune_shards
 
     count, size = prune_shards(Path("features"))
     print(f"Deleted {count} unused shards, {size / 1e6:.1f} MB.")
@@ -115,7 +115,7 @@ def main() -> None:
     try:
         app()
     except (CookrefError, OSError) as error:
-        from cookref.core.progress import notify
+        from cookref.runtime.progress import notify
 
         notify(f"Error: {error}")
         sys.exit(1)

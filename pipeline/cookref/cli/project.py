@@ -7,7 +7,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from cookref.core.errors import CookrefError
+from cookref.errors import CookrefError
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel holds these under "project", with ".in" after the names that DVC or git would act on.

@@ -9,19 +9,19 @@ from typing import TYPE_CHECKING
 
 from rich.console import Console
 
-from cookref.core.errors import CookrefError
-from cookref.core.files import write_text
-from cookref.core.progress import notify
-from cookref.core.recipe import Recipe
+from cookref.errors import CookrefError
 from cookref.export.formats import render
 from cookref.export.names import SUFFIXES, Format
 from cookref.export.page import Sheet
 from cookref.export.terminal import to_terminal
 from cookref.reading.inputs import read_recipes
+from cookref.recipe.records import Recipe
+from cookref.runtime.progress import notify
+from cookref.store.files import write_text
 from cookref.video.manifest import PICTURE_SUFFIXES, list_footage
 
 if TYPE_CHECKING:
-    from cookref.inference.resolution import Resolution
+    from cookref.resolve.resolution import Resolution
 
 
 def read_inputs(inputs: Sequence[Path], keep_mentions: bool, language: str | None) -> list[Recipe]:

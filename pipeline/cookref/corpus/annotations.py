@@ -4,10 +4,10 @@ from collections import defaultdict
 from dataclasses import replace
 from typing import cast
 
-from cookref.core.recipe import Antecedent, Kind, Mention, Recipe, Relation, Step
 from cookref.corpus.audit import Audit
 from cookref.corpus.cues import Cue, Tagged, read_cues
 from cookref.corpus.phrases import covered_by, kind_of, locate, locate_verb, occurrences
+from cookref.recipe.records import Antecedent, Kind, Mention, Recipe, Relation, Step
 
 RELATIONS: dict[str, Relation] = {"ID": "coreference", "NI": "near_identity", "BR": "bridging"}
 _Placed = list[tuple[Tagged, Mention]]

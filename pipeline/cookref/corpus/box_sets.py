@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from cookref.core.errors import CookrefError
-from cookref.core.files import read_text
-from cookref.core.recipe import Recipe
 from cookref.corpus.json_files import read_json
+from cookref.errors import CookrefError
+from cookref.recipe.records import Recipe
+from cookref.store.files import read_text
 
 Source = Literal["finding-it", "youcook2-bb"]
 State = Literal["visible", "occluded", "outside", "unusable"]

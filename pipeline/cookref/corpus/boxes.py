@@ -9,10 +9,10 @@ from typing import Any
 
 import pyarrow as pa
 
-from cookref.core.lexicon import is_in
-from cookref.core.recipe import Mention, Recipe, Step
-from cookref.core.tables import Table
 from cookref.corpus.box_sets import Track
+from cookref.recipe.records import Mention, Recipe, Step
+from cookref.store.tables import Table
+from cookref.text.lexicon import is_in
 
 BOXES = Table(
     "boxes",

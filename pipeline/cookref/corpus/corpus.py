@@ -3,9 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from cookref.core.recipe import Recipe
 from cookref.corpus.audit import Finding
 from cookref.corpus.splits import Split
+from cookref.recipe.records import Recipe
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass, field
 
-from cookref.core.errors import CookrefError
-from cookref.core.recipe import Segment
-from cookref.core.times import parse_time
 from cookref.corpus.audit import Audit
+from cookref.errors import CookrefError
+from cookref.recipe.records import Segment
+from cookref.recipe.times import parse_time
 
 MAX_LINE_CHARACTERS = 100_000
 MAX_STEP_PHRASES = 1_000

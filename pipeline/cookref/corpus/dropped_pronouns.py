@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from cookref.core.lexicon import is_in
-from cookref.core.recipe import Recipe, Step
+from cookref.recipe.records import Recipe, Step
+from cookref.text.lexicon import is_in
 
 
 def drop_object_pronouns(recipe: Recipe) -> Recipe:

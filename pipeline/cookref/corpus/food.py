@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
 
-from cookref.core.lexicon import is_in
-from cookref.core.recipe import Recipe
+from cookref.recipe.records import Recipe
+from cookref.text.lexicon import is_in
 
 
 def label_food(recipes: Sequence[Recipe]) -> tuple[Recipe, ...]:

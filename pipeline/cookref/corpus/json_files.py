@@ -7,9 +7,9 @@ from typing import TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from cookref.core.errors import CookrefError
-from cookref.core.files import decode
-from cookref.core.params import describe
+from cookref.errors import CookrefError
+from cookref.runtime.params import describe
+from cookref.store.files import decode
 
 T = TypeVar("T")
 

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
-from cookref.core.errors import CookrefError
-from cookref.core.files import decode
-from cookref.core.recipe import Recipe
 from cookref.corpus.annotations import read_annotated
 from cookref.corpus.audit import Audit, Finding
 from cookref.corpus.corpus import Corpus
 from cookref.corpus.food import label_food
 from cookref.corpus.sources import annotation_files, name_parts
 from cookref.corpus.splits import merge_splits, split_by_folder
+from cookref.errors import CookrefError
+from cookref.recipe.records import Recipe
+from cookref.store.files import decode
 
 
 def load_corpus(sources: Sequence[Path]) -> Corpus:

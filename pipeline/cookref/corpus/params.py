@@ -1,6 +1,6 @@
 """Which data a run uses."""
 
-from cookref.core.params import Params
+from cookref.runtime.params import Params
 
 
 class DataParams(Params):

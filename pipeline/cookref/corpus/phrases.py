@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from cookref.core.lexicon import is_in
-from cookref.core.recipe import Kind
+from cookref.recipe.records import Kind
+from cookref.text.lexicon import is_in
 
 Span = tuple[int, int]
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from cookref.core.errors import CookrefError
-from cookref.core.recipe import Recipe
 from cookref.corpus.corpus import Corpus
 from cookref.corpus.scored_boxes import GoldBox
+from cookref.errors import CookrefError
+from cookref.recipe.records import Recipe
 
 
 def scored_recipes(corpus: Corpus, split: str) -> list[Recipe]:

@@ -6,9 +6,9 @@ import zlib
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from cookref.core.errors import CookrefError
-from cookref.core.files import cache_folder
-from cookref.core.hashing import file_digest
+from cookref.errors import CookrefError
+from cookref.store.files import cache_folder
+from cookref.store.hashing import file_digest
 
 MAX_FILE_BYTES = 20_000_000
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import pyarrow as pa
 
-from cookref.core.recipe import Antecedent, Mention, Recipe, Segment, Step
-from cookref.core.tables import Table
 from cookref.corpus.corpus import Corpus
+from cookref.recipe.records import Antecedent, Mention, Recipe, Segment, Step
+from cookref.store.tables import Table
 
 _TEXT, _INT, _SECONDS = pa.string(), pa.int32(), pa.float64()
 _RECIPE = {"video_id": _TEXT, "language": _TEXT}

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, FiniteFloat
 
-from cookref.core.recipe import Recipe, Segment, Step
 from cookref.corpus.json_files import read_json
+from cookref.recipe.records import Recipe, Segment, Step
 
 
 class _Annotation(BaseModel):

@@ -9,9 +9,9 @@ from itertools import pairwise
 
 import regex
 
-from cookref.core.flow import Flow
-from cookref.core.progress import printable
-from cookref.core.recipe import Recipe, Step
+from cookref.recipe.flow import Flow
+from cookref.recipe.records import Recipe, Step
+from cookref.runtime.progress import printable
 
 
 def to_conllu(recipe: Recipe, document: int) -> str:

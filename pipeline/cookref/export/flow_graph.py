@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from cookref.core.flow import Flow
-from cookref.core.recipe import Recipe
+from cookref.recipe.flow import Flow
+from cookref.recipe.records import Recipe
 
 _ROW, _GAP = 26, 14
 _INGREDIENT_RIGHT, _STEP_LEFT, _STEP_RIGHT = 140, 172, 292

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from cookref.core.errors import CookrefError
-from cookref.core.jsonl import to_json
+from cookref.errors import CookrefError
 from cookref.export.conllu import to_conllu
 from cookref.export.names import SUFFIXES, Format
 from cookref.export.page import Sheet, to_html
 from cookref.export.standalone import to_standalone
 from cookref.export.terminal import to_terminal
 from cookref.export.vtt import to_vtt
+from cookref.store.predictions import to_json
 
 
 def render(sheets: Sequence[Sheet], format: Format) -> str:

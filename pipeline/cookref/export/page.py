@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import jinja2
 
-from cookref.core.flow import Flow
-from cookref.core.recipe import Mention, Recipe, Step
-from cookref.core.still import Still
 from cookref.export.flow_graph import flow_graph
+from cookref.recipe.flow import Flow
+from cookref.recipe.records import Mention, Recipe, Step
+from cookref.video.still import Still
 
 
 class Note(NamedTuple):

@@ -2,10 +2,10 @@
 
 import re
 
-from cookref.core.flow import Flow
-from cookref.core.lexicon import entry, is_in
-from cookref.core.progress import printable
-from cookref.core.recipe import Antecedent, Mention, Recipe, Step
+from cookref.recipe.flow import Flow
+from cookref.recipe.records import Antecedent, Mention, Recipe, Step
+from cookref.runtime.progress import printable
+from cookref.text.lexicon import entry, is_in
 
 _Description = tuple[str, str]  # A noun phrase, and the last thing done to it.
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from cookref.core.flow import Flow
-from cookref.core.recipe import Recipe
+from cookref.recipe.flow import Flow
+from cookref.recipe.records import Recipe
 
 if TYPE_CHECKING:
     import pandas as pd

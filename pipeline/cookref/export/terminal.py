@@ -2,9 +2,9 @@
 
 from rich.text import Text
 
-from cookref.core.flow import Flow
-from cookref.core.progress import printable
-from cookref.core.recipe import Mention, Recipe
+from cookref.recipe.flow import Flow
+from cookref.recipe.records import Mention, Recipe
+from cookref.runtime.progress import printable
 
 _COLOURS = {"nominal": "cyan", "pronoun": "magenta", "zero": "yellow"}
 

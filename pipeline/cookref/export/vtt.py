@@ -2,9 +2,9 @@
 
 import re
 
-from cookref.core.recipe import Mention, Recipe, Step
-from cookref.core.times import format_time
 from cookref.corpus.phrases import covered_by, kind_of, locate, locate_verb
+from cookref.recipe.records import Mention, Recipe, Step
+from cookref.recipe.times import format_time
 
 _CODES = {"coreference": "ID1", "near_identity": "NI", "bridging": "BR1", None: "BR1"}
 

@@ -7,18 +7,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path, PurePath
 
-from cookref.core.errors import CookrefError
-from cookref.core.files import decode
-from cookref.core.progress import notify, printable
-from cookref.core.recipe import Recipe
 from cookref.corpus.annotations import read_annotated
 from cookref.corpus.audit import Audit
 from cookref.corpus.json_files import check_json
 from cookref.corpus.sources import MAX_FILE_BYTES, annotation_files, name_parts
 from cookref.corpus.youcook2 import YouCook2
+from cookref.errors import CookrefError
 from cookref.reading.plain import read_plain
 from cookref.reading.schema_org import embedded_json, read_schema_org
 from cookref.reading.subtitles import read_subtitles
+from cookref.recipe.records import Recipe
+from cookref.runtime.progress import notify, printable
+from cookref.store.files import decode
 from cookref.text.limits import MAX_CHARACTERS, MAX_LINES, check_limits
 
 _SUFFIXES = {".txt", ".md", ".vtt", ".srt", ".json", ".jsonld", ".html", ".htm"}

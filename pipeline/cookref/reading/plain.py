@@ -5,8 +5,8 @@ import unicodedata
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
-from cookref.core.lexicon import is_in_any
-from cookref.core.recipe import Recipe, Step
+from cookref.recipe.records import Recipe, Step
+from cookref.text.lexicon import is_in_any
 from cookref.text.sentences import split_sentences
 
 _BULLET = re.compile(r"(?:[-*+\u2013\u2014]\s+|[•·▪◦●‣▢☐]\s*)(?:\[[ xX]?\]\s*)?")

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from cookref.core.recipe import Recipe, Step
 from cookref.reading.plain import read_plain
+from cookref.recipe.records import Recipe, Step
 
 _SCRIPT = re.compile(
     r"<script[^<>]*application/ld\+json[^<>]*>(.*?)(?:</script>|\Z)", re.DOTALL | re.IGNORECASE

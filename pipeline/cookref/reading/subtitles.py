@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from cookref.core.errors import CookrefError
-from cookref.core.recipe import Segment, Step
-from cookref.core.times import parse_time
+from cookref.errors import CookrefError
+from cookref.recipe.records import Segment, Step
+from cookref.recipe.times import parse_time
 
 # Only the formats' own tags go; "<5 minutes" and "<script>" are the user's text.
 _MARKUP = re.compile(

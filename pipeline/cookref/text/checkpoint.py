@@ -7,8 +7,8 @@ import torch
 from safetensors import safe_open
 from torch import Tensor
 
-from cookref.core.errors import CookrefError
-from cookref.core.hub import model_file, model_folder, pinned
+from cookref.errors import CookrefError
+from cookref.runtime.hub import model_file, model_folder, pinned
 
 _FAMILIES = ("bert", "roberta", "xlm-roberta")
 

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from cookref.core.device import device
-from cookref.core.hub import model_file, model_folder
-from cookref.core.lexicon import entry
-from cookref.core.recipe import Recipe
+from cookref.recipe.records import Recipe
+from cookref.runtime.device import device
+from cookref.runtime.hub import model_file, model_folder
+from cookref.text.lexicon import entry
 from cookref.text.words import Word, split_words
 
 WINDOW_PIECES = 512

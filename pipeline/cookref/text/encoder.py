@@ -12,8 +12,8 @@ import torch.nn.functional as F
 from jaxtyping import Float
 from torch import Tensor, nn
 
-from cookref.core.device import device, fast_dtype
-from cookref.core.kernels import Attention, Projection, attention_within, frozen_linear
+from cookref.runtime.device import device, fast_dtype
+from cookref.runtime.kernels import Attention, Projection, attention_within, frozen_linear
 from cookref.text.checkpoint import Checkpoint
 from cookref.text.document import Document
 

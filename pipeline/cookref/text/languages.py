@@ -6,7 +6,7 @@ import torch
 from jaxtyping import Float
 from torch import Tensor
 
-from cookref.core.recipe import Recipe
+from cookref.recipe.records import Recipe
 from cookref.text.spelling import trigram_codes
 from cookref.text.words import split_words
 

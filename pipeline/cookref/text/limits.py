@@ -1,7 +1,7 @@
 """The largest recipe that is accepted. Real ones have tens of steps and hundreds of words."""
 
-from cookref.core.errors import CookrefError
-from cookref.core.recipe import Recipe
+from cookref.errors import CookrefError
+from cookref.recipe.records import Recipe
 from cookref.text.words import count_words
 
 MAX_STEPS = 2_000

@@ -2,8 +2,8 @@
 
 from pydantic import NonNegativeInt
 
-from cookref.core.hub import ModelName
-from cookref.core.params import Params
+from cookref.runtime.hub import ModelName
+from cookref.runtime.params import Params
 
 
 class TextFeatureParams(Params):

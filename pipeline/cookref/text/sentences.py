@@ -5,7 +5,7 @@ General splitters cut recipes after "tbsp." and "dk.", and miss "Stir. 2 eggs go
 
 import regex
 
-from cookref.core.lexicon import is_in_any
+from cookref.text.lexicon import is_in_any
 
 _STOP = regex.compile(r"""(?P<mark>[.!?\u2026]++)["'\u2019\u201d)]?\s++(?=(?P<next>\S.?))""")
 

@@ -10,10 +10,10 @@ import pyarrow as pa
 import torch
 from torch import Tensor
 
-from cookref.core.errors import CookrefError
-from cookref.core.progress import progress
-from cookref.core.recipe import Recipe
-from cookref.core.tables import VECTOR, Table, vectors
+from cookref.errors import CookrefError
+from cookref.recipe.records import Recipe
+from cookref.runtime.progress import progress
+from cookref.store.tables import VECTOR, Table, vectors
 from cookref.text.checkpoint import Checkpoint
 from cookref.text.document import DocumentReader, batches
 from cookref.text.encoder import FrozenEncoder

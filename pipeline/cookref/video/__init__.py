@@ -5,7 +5,7 @@ from os import PathLike
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
-    from cookref.core.pictures import Picture
+    from cookref.video.pictures import Picture
 
 
 def read_frames(

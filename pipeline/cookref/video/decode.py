@@ -14,10 +14,10 @@ import numpy as np
 from av import Packet, VideoCodecContext, VideoFrame
 from av.video.reformatter import VideoReformatter
 
-from cookref.core.errors import BadVideoError, CookrefError
-from cookref.core.pictures import Picture
-from cookref.core.threads import CORES, in_threads
+from cookref.errors import BadVideoError, CookrefError
+from cookref.runtime.threads import CORES, in_threads
 from cookref.video.index import PacketIndex, open_video
+from cookref.video.pictures import Picture
 
 T = TypeVar("T")
 

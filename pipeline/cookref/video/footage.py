@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Protocol
 
-from cookref.core.errors import BadVideoError
-from cookref.core.pictures import Picture, from_jpeg, to_still
-from cookref.core.still import Still
-from cookref.core.threads import in_threads
+from cookref.errors import BadVideoError
+from cookref.runtime.threads import in_threads
 from cookref.video.decode import VideoFile
 from cookref.video.manifest import PICTURE_SUFFIXES
+from cookref.video.pictures import Picture, from_jpeg, to_still
+from cookref.video.still import Still
 
 
 class Footage(Protocol):

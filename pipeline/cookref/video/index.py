@@ -11,7 +11,7 @@ import av
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
-from cookref.core.errors import BadVideoError
+from cookref.errors import BadVideoError
 
 # Containers round their timestamps, Matroska to a millisecond.
 _ROUNDING_SECONDS = 0.0006

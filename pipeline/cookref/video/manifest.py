@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from cookref.core.errors import CookrefError
-from cookref.core.files import cache_folder, read_text, write_text
-from cookref.core.hashing import digest, file_digest
-from cookref.core.progress import progress
-from cookref.core.threads import in_threads
+from cookref.errors import CookrefError
+from cookref.runtime.progress import progress
+from cookref.runtime.threads import in_threads
+from cookref.store.files import cache_folder, read_text, write_text
+from cookref.store.hashing import digest, file_digest
 
 VIDEO_SUFFIXES = {"", ".mp4", ".mkv", ".webm", ".mov", ".avi", ".m4v", ".ts", ".flv", ".mpg"}
 PICTURE_SUFFIXES = {".jpg", ".jpeg", ".png", ".webp"}

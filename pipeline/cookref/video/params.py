@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import PositiveFloat, PositiveInt
 
-from cookref.core.params import Params
+from cookref.runtime.params import Params
 
 
 class FrameParams(Params):

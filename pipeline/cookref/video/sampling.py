@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from cookref.core.recipe import Segment
+from cookref.recipe.records import Segment
 from cookref.video.footage import Footage, open_footage
 from cookref.video.params import FrameParams
 from cookref.video.store import FRAMES

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from cookref.core.tables import Table
+from cookref.store.tables import Table
 
 FRAMES = Table(
     "frames",

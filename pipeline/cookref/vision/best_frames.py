@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from jaxtyping import Float
 from torch import Tensor
 
-from cookref.core.recipe import Recipe
+from cookref.recipe.records import Recipe
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ import torch.nn.functional as F
 from jaxtyping import Float
 from torch import Tensor, nn
 
-from cookref.core.kernels import frozen_linear, self_attention
+from cookref.runtime.kernels import frozen_linear, self_attention
 
 # Quick GELU is silu(1.702 x) / 1.702. With the factors in the weights, it takes a single pass.
 _QUICK = 1.702

@@ -8,10 +8,10 @@ import torch.nn.functional as F
 from jaxtyping import Float
 from torch import Tensor, nn
 
-from cookref.core.device import device, fast_dtype, loaded_once
-from cookref.core.errors import CookrefError
-from cookref.core.hub import model_folder
-from cookref.core.pictures import Picture
+from cookref.errors import CookrefError
+from cookref.runtime.device import device, fast_dtype, loaded_once
+from cookref.runtime.hub import model_folder
+from cookref.video.pictures import Picture
 from cookref.vision.blocks import FrozenBlock, SummaryBlock
 from cookref.vision.params import FrameFeatureParams
 from cookref.vision.pixels import central_square, fitted_batches, stretched, to_pixels

@@ -8,11 +8,11 @@ import torch.nn.functional as F
 from jaxtyping import Float
 from torch import Tensor, nn
 
-from cookref.core.device import device, loaded_once
-from cookref.core.geometry import off_centre
-from cookref.core.hub import model_folder
-from cookref.core.pictures import Picture
+from cookref.runtime.device import device, loaded_once
+from cookref.runtime.hub import model_folder
+from cookref.video.pictures import Picture
 from cookref.vision.blocks import FrozenBlock
+from cookref.vision.geometry import off_centre
 from cookref.vision.pixels import fitted_batches, stretched, to_pixels
 from cookref.vision.pretrained import load_pretrained
 from cookref.vision.regions import Regions

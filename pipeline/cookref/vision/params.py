@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from cookref.core.hub import ModelName
-from cookref.core.params import Params
+from cookref.runtime.hub import ModelName
+from cookref.runtime.params import Params
 
 
 class FrameFeatureParams(Params):

@@ -9,7 +9,7 @@ import torch.nn.functional as F
 from jaxtyping import Float
 from torch import Tensor
 
-from cookref.core.recipe import Recipe
+from cookref.recipe.records import Recipe
 from cookref.text.document import Document
 from cookref.text.spelling import trigrams
 

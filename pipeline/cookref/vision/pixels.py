@@ -9,9 +9,9 @@ import torch.nn.functional as F
 from jaxtyping import Float
 from torch import Tensor
 
-from cookref.core.device import device, fast_dtype
-from cookref.core.pictures import Picture, from_jpeg
-from cookref.core.threads import in_threads
+from cookref.runtime.device import device, fast_dtype
+from cookref.runtime.threads import in_threads
+from cookref.video.pictures import Picture, from_jpeg
 
 # OpenAI's statistics, which CLIP, OWL-ViT, X-CLIP and GIT all use.
 _MEAN = (0.48145466, 0.4578275, 0.40821073)

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from cookref.core.device import device, fast_dtype
-from cookref.core.errors import CookrefError
-from cookref.core.hub import model_folder
+from cookref.errors import CookrefError
+from cookref.runtime.device import device, fast_dtype
+from cookref.runtime.hub import model_folder
 
 
 def load_pretrained(class_name: str, model: str) -> Any:

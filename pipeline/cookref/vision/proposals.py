@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from cookref.core.pictures import from_jpeg
+from cookref.video.pictures import from_jpeg
 from cookref.video.store import read_jpegs
 from cookref.vision.clip import load_clip
 from cookref.vision.detector import load_detector

@@ -8,8 +8,8 @@ import pyarrow as pa
 import torch
 from torch import Tensor
 
-from cookref.core.errors import CookrefError
-from cookref.core.tables import VECTOR, Table, vectors
+from cookref.errors import CookrefError
+from cookref.store.tables import VECTOR, Table, vectors
 from cookref.vision.regions import Regions, joined
 
 _GIVEN = {

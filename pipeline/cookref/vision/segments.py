@@ -7,9 +7,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from cookref.core.device import loaded_once
-from cookref.core.pictures import from_jpeg
-from cookref.core.recipe import Segment
+from cookref.recipe.records import Segment
+from cookref.runtime.device import loaded_once
+from cookref.video.pictures import from_jpeg
 from cookref.video.store import read_jpegs, sampled_times
 from cookref.vision.pixels import central_square, to_pixels
 from cookref.vision.pretrained import load_pretrained

@@ -9,8 +9,8 @@ import pyarrow as pa
 import torch
 from torch import Tensor
 
-from cookref.core.recipe import Recipe
-from cookref.core.tables import VECTOR, Table, vectors
+from cookref.recipe.records import Recipe
+from cookref.store.tables import VECTOR, Table, vectors
 from cookref.vision.best_frames import Choice, choose_frames
 
 _STEP = {"language": pa.string(), "step": pa.int32()}

@@ -13,9 +13,9 @@ import torch.nn.functional as F
 from jaxtyping import Float
 from torch import Tensor
 
-from cookref.core.errors import CookrefError
-from cookref.core.progress import progress
-from cookref.core.tensors import read_tensors, write_tensors
+from cookref.errors import CookrefError
+from cookref.runtime.progress import progress
+from cookref.store.tensors import read_tensors, write_tensors
 from cookref.vision.passages import Encoded, Key, Passages, mention_passages, plain, step_passages
 
 _FILE_NAME = "text_map.safetensors"

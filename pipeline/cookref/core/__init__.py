@@ -1,1 +1,0 @@
-"""Records, files and devices that every other package builds on."""

@@ -1,0 +1,83 @@
+"""A run's scores: all of them in detail, and the few that are read as a diff."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from cookref.corpus.corpus import Corpus
+from cookref.corpus.scored_boxes import GoldBox
+from cookref.corpus.selection import box_lists
+from cookref.evaluate.anaphora import by_language, link_scores
+from cookref.evaluate.boxes import box_scores, read_answers
+from cookref.evaluate.links import pair_up
+from cookref.recipe.records import Recipe
+from cookref.store.predictions import read_jsonl
+
+
+def anaphora_details(
+    gold: Sequence[Recipe], corpus: Corpus, predictions: Path, finds_mentions: bool
+) -> dict[str, Any]:
+    files = {"gold_mentions": "gold_mentions"} | (
+        {"predicted_mentions": "predictions"} if finds_mentions else {}
+    )
+    details: dict[str, Any] = {}
+    for name, file in files.items():
+        for language, pairs in by_language(
+            pair_up(gold, read_jsonl(predictions / f"{file}.jsonl"))
+        ).items():
+            details.setdefault(language, {"split": corpus.splits[pairs[0][0].id]})[name] = (
+                link_scores(pairs)
+            )
+    return details
+
+
+def localization_details(
+    boxes: Sequence[GoldBox], corpus: Corpus, split: str, predictions: Path
+) -> dict[str, Any]:
+    kinds = {
+        (r.id, m.id): str(m.kind)
+        for r in corpus.recipes
+        if r.language == "en"
+        for _, m in r.mentions()
+    }
+    answers = read_answers(predictions / "boxes.parquet")
+    return {
+        name: box_scores(own, kinds, answers)
+        for name, own in box_lists(boxes, corpus, split).items()
+        if own
+    }
+
+
+def headlines(details: dict[str, Any]) -> dict[str, Any]:
+    split, anaphora = details["data"]["split"], {}
+    for language, own in details["anaphora"].items():
+        figures = {"f1_gold_mentions": own["gold_mentions"]["all"]["f1"]}
+        if predicted := own.get("predicted_mentions"):
+            parts = {
+                "f1": "all",
+                "f1_nominal": "nominal",
+                "f1_zero": "zero",
+                "mention_f1": "mentions",
+            }
+            figures = {name: predicted[part]["f1"] for name, part in parts.items()} | figures
+        anaphora[language] = figures | ({} if own["split"] == split else {"split": own["split"]})
+    metrics = {"data": details["data"], "anaphora": anaphora}
+    boxes = details["localization"].get(split, {"boxes": 0})
+    names = {"model": "accuracy", "model_de": "accuracy_de", "model_tr": "accuracy_tr"}
+    accuracies = {
+        names[m]: own["accuracy"] for m, own in boxes.get("methods", {}).items() if m in names
+    }
+    return metrics | {
+        "localization": {"accuracy": "not measured"} | accuracies | {"boxes": boxes["boxes"]}
+    }
+
+
+def box_table(scores: dict[str, Any]) -> str:
+    """Every method on one list of boxes, for the terminal."""
+    lines = [f"{'':30}{'all':>7}{'95% interval':>16}{'nominal':>13}{'pronoun':>11}{'zero':>11}"]
+    for method, own in scores.get("methods", {}).items():
+        bounds = "{:.1f} to {:.1f}".format(*own["interval"])
+        lines.append(
+            f"{method:30}{own['accuracy']:7.1f}{bounds:>16}{own['nominal']:>13}{own['pronoun']:>11}{own['zero']:>11}"
+        )
+    return "\n".join(lines)

@@ -1,1 +1,0 @@
-"""Resolving recipes with a trained model."""

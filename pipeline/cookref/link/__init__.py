@@ -1,0 +1,1 @@
+"""The network for actions, mentions and links, and its decoding."""

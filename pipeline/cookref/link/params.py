@@ -1,0 +1,34 @@
+"""The shape of the joint model. Every system of both papers is a setting of these."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, NonNegativeInt, PositiveInt
+
+from cookref.runtime.params import Params
+
+Fusion = Literal["none", "frame_cos", "frame_span", "video_xclip", "video_git"]
+Probability = Annotated[float, Field(ge=0, le=1)]
+
+
+class ModelParams(Params):
+    section = "model"
+
+    fusion: Fusion
+    localization: Literal["joint", "find2find", "dvsa", "none"]
+    mentions: Literal["detected", "candidates", "gold"]
+    span: Literal["projected", "boundary"]
+    link_loss: Literal["sigmoid", "softmax"]
+    pair_features: bool
+    rounds: PositiveInt
+    members: PositiveInt
+    tuned_layers: NonNegativeInt
+    lora_rank: PositiveInt
+    width: PositiveInt
+    input_dropout: Probability
+    dropout: Probability
+    link_threshold: Probability
+    box_threshold: Probability
+
+    @property
+    def needs_video(self) -> bool:
+        return self.fusion != "none" or self.localization != "none"

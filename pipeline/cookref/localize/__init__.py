@@ -1,0 +1,1 @@
+"""Putting a box on a mention: queries, localizers, voting and visibility."""

@@ -1,1 +1,0 @@
-"""The joint model: mentions, links and boxes on one span representation."""

@@ -1,0 +1,1 @@
+"""The records of a recipe, and what its mentions are made of. No torch."""

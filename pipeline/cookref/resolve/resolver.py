@@ -1,0 +1,130 @@
+"""The object that users call."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Literal
+
+from cookref.errors import CookrefError
+from cookref.link.batch import Example
+from cookref.link.decoding import link_recipes
+from cookref.reading.plain import read_plain
+from cookref.recipe.flow import with_ingredients
+from cookref.recipe.records import Recipe, Step
+from cookref.resolve.model_folder import load_model, read_config
+from cookref.resolve.resolution import Resolution
+from cookref.resolve.sentences import Sentences
+from cookref.text.checkpoint import Checkpoint
+from cookref.text.document import DocumentReader, batches
+from cookref.text.encoder import FrozenEncoder
+from cookref.text.languages import likeliest
+from cookref.text.limits import check_limits
+from cookref.video.still import Still
+
+Steps = str | Sequence[str | Step] | Recipe
+Video = str | PathLike[str]
+Mentions = Literal["predicted", "gold"]
+
+
+class Resolver:
+    """A trained model, ready for any number of recipes. `cookref.load` makes one."""
+
+    def __init__(self, folder: Path, encoder: str | None = None) -> None:
+        self._folder, text = folder, read_config(folder).text_features
+        checkpoint = Checkpoint(encoder or text.encoder)
+        self._reader = DocumentReader(encoder or text.encoder)
+        self._encoder = FrozenEncoder(checkpoint, text.frozen_layers)
+        self._model = load_model(folder, checkpoint)
+        self._profiles = self._model.language_profiles.cpu()
+
+    def resolve(
+        self, steps: Steps, video: Video | None = None, mentions: Mentions = "predicted"
+    ) -> Resolution:
+        """Resolve a list of steps, a recipe's whole text, or a `Recipe`.
+
+        With a video, mentions get boxes; steps without times are aligned to it first.
+        """
+        return self.resolve_batch([steps], [video], mentions)[0]
+
+    def resolve_batch(
+        self,
+        recipes: Iterable[Steps],
+        videos: Iterable[Video | None] | None = None,
+        mentions: Mentions = "predicted",
+    ) -> list[Resolution]:
+        """The same results as one call each, in the same order, but faster."""
+        if isinstance(recipes, str):
+            raise CookrefError("resolve_batch takes a list of recipes. Use resolve for one.")
+        own = [self._with_language(_as_recipe(steps)) for steps in recipes]
+        footage = [None] * len(own) if videos is None else list(videos)
+        if len(footage) != len(own):
+            raise CookrefError(
+                f"{len(own)} recipes have {len(footage)} videos. Give each a video or None."
+            )
+        self._check_request(footage, mentions)
+        split = [Sentences(recipe, split=mentions != "gold") for recipe in own]
+        documents = [self._reader.read(sentences.recipe) for sentences in split]
+        results: list[Resolution] = []
+        for part in batches(documents):
+            pieces = self._encoder.encode(documents[part])
+            examples = list(map(Example, (s.recipe for s in split[part]), documents[part], pieces))
+            results += self._resolve(examples, split[part], footage[part], mentions == "gold")
+        return results
+
+    def _with_language(self, recipe: Recipe) -> Recipe:
+        if recipe.language:
+            return recipe
+        guess = likeliest(self._profiles, recipe)
+        return replace(recipe, language=self._model.config.languages[guess])
+
+    def _resolve(
+        self,
+        examples: list[Example],
+        split: list[Sentences],
+        videos: Sequence[Video | None],
+        given: bool,
+    ) -> Iterator[Resolution]:
+        text_only = link_recipes(
+            self._model, [e for e, v in zip(examples, videos, strict=True) if v is None], given
+        )
+        for example, sentences, video in zip(examples, split, videos, strict=True):
+            stills: dict[float, Still] = {}
+            if video is None:
+                recipe = next(text_only).recipe
+            else:
+                from cookref.resolve.with_video import watch
+
+                recipe, stills = watch(self._model, self._folder, example, Path(video), given)
+            recipe = with_ingredients(sentences.rejoin(recipe))
+            yield Resolution(recipe.id, recipe.steps, recipe.language, recipe.title, stills)
+
+    def _check_request(self, videos: Sequence[Video | None], mentions: str) -> None:
+        config = self._model.config
+        if mentions not in ("predicted", "gold"):
+            raise CookrefError(f"mentions is {mentions!r}. Use predicted or gold.")
+        if config.model.mentions == "gold" != mentions:
+            raise CookrefError(f"{self._folder} finds no mentions itself. Give it gold mentions.")
+        if config.model.fusion != "none" and None in videos:
+            raise CookrefError(
+                f"{self._folder} links with the video ({config.model.fusion}). "
+                "Give the video, or use a model whose fusion is none."
+            )
+        if any(videos) and (config.vision is None or config.vision.regions.is_users_own):
+            raise CookrefError(
+                f"{self._folder} was trained without video, or on a user's own regions. "
+                "Leave out the video, or use the shipped model."
+            )
+
+
+def _as_recipe(steps: Steps) -> Recipe:
+    if isinstance(steps, str):
+        recipe = read_plain(steps, "recipe")
+    elif isinstance(steps, Recipe):
+        recipe = steps
+    else:
+        recipe = Recipe(
+            "recipe", tuple(step if isinstance(step, Step) else Step(step) for step in steps)
+        )
+    check_limits(recipe, recipe.id)
+    return recipe

@@ -1,0 +1,1 @@
+"""The machine: device, precision, kernels, threads, executors, progress, the hub and params."""

@@ -1,0 +1,61 @@
+"""Pretrained models: pinned revisions, fetched once and then used offline."""
+
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator
+
+from cookref.errors import CookrefError
+
+REVISIONS = {
+    "FacebookAI/xlm-roberta-base": "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
+    "google-bert/bert-base-cased": "cd5ef92a9fb2f889e972770a36d4ed042daf221e",
+    "google/owlvit-base-patch32": "cbc355fb364588351c5d51c7f74465e8e7ec6f72",
+    "microsoft/xclip-base-patch32": "a2e27a78a2b5d802e894b8a1ef14f3a8ce490963",
+    "timm/vit_base_patch32_clip_224.openai": "a6f597a30f7b82c51704746581f9a4e41421e878",
+}
+
+
+def pinned(model: str) -> str:
+    """`name@revision` for a model that cookref knows; any other name or folder stays as it is."""
+    return f"{model}@{REVISIONS[model]}" if model in REVISIONS else model
+
+
+# A params field that names a model. Saved configs then record its revision.
+ModelName = Annotated[str, AfterValidator(pinned)]
+
+
+def model_file(model: str, name: str) -> Path | None:
+    """One file of a model, or None where the model has no such file.
+
+    `model` is a local folder, a hub name, or `name@revision`.
+    """
+    if Path(model).is_dir():
+        return Path(model, name) if Path(model, name).is_file() else None
+    import huggingface_hub as hub
+    from huggingface_hub import errors
+
+    repository, _, revision = pinned(model).partition("@")
+    try:
+        # The cache also remembers which files do not exist, so a pinned model needs no network.
+        if cached := hub.try_to_load_from_cache(repository, name, revision=revision or None):
+            return Path(cached) if isinstance(cached, str) else None
+        return Path(hub.hf_hub_download(repository, name, revision=revision or None))
+    except errors.RemoteEntryNotFoundError:
+        return None
+    except (OSError, errors.HFValidationError) as error:
+        raise CookrefError(
+            f"Cannot get {name} of the model {model}: {str(error).strip().splitlines()[0]}\n"
+            "Connect to the network once. Or download it elsewhere, and give its folder as "
+            "--encoder or in params.yaml, or name a copied Hugging Face cache in HF_HUB_CACHE."
+        ) from None
+
+
+def model_folder(model: str, *names: str) -> Path:
+    """A folder that holds all the named files of a model."""
+    for name in names:
+        path = model_file(model, name)
+        if path is None:
+            raise CookrefError(f"The model {model} has no {name}. Choose another model or folder.")
+        folder = path.parent
+    return folder

@@ -1,0 +1,1 @@
+"""Placing steps in time."""

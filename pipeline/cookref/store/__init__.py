@@ -1,0 +1,1 @@
+"""Files on disk: tables, shards, hashes, tensors and predictions."""

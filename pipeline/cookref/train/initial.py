@@ -1,0 +1,61 @@
+"""The model that a run starts with: a new one, or one that goes on from a saved model."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from cookref.errors import CookrefError
+from cookref.link.batch import Example
+from cookref.link.config import ModelConfig
+from cookref.resolve.model import JointModel
+from cookref.resolve.model_folder import read_config, read_weights
+from cookref.text.checkpoint import Checkpoint
+from cookref.text.languages import profile
+
+
+def initial_model(
+    config: ModelConfig, examples: Sequence[Example], start: Path | None
+) -> JointModel:
+    known: dict[str, tuple[Tensor, Tensor]] = {}  # Each language's mean vector and profile.
+    seen = {example.recipe.id for example in examples}
+    if start:
+        earlier, weights = read_config(start), read_weights(start)
+        rows = zip(weights.pop("language_means"), weights.pop("language_profiles"), strict=True)
+        known = dict(zip(earlier.languages, rows, strict=True))
+        seen |= set(earlier.trained_on)
+    for language in sorted({str(example.recipe.language) for example in examples}):
+        own = [example for example in examples if example.recipe.language == language]
+        mean = torch.stack([example.pieces.float().mean(0) for example in own]).mean(0)
+        known[language] = mean, profile(example.recipe for example in own)
+    config = config.model_copy(
+        update={"languages": tuple(known), "trained_on": tuple(sorted(seen))}
+    )
+    model = JointModel(config, Checkpoint(config.text_features.encoder))
+    model.language_means, model.language_profiles = map(
+        torch.stack, zip(*known.values(), strict=True)
+    )
+    if start:
+        _take_over(model, earlier, weights, start)
+    return model
+
+
+def _take_over(
+    model: JointModel, earlier: ModelConfig, weights: dict[str, Tensor], start: Path
+) -> None:
+    """Only the parts that look at video may be new, or left behind."""
+    own = model.state_dict()
+    same_encoder = earlier.text_features == model.config.text_features
+    if not same_encoder or _text_shapes(own) != _text_shapes(weights):
+        raise CookrefError(
+            f"{start} has another encoder or shape than params.yaml asks for. "
+            "Give `model` and `text_features` the values in its config.json."
+        )
+    fitting = {name: t for name, t in weights.items() if name in own and own[name].shape == t.shape}
+    model.load_state_dict(fitting, strict=False)
+
+
+def _text_shapes(tensors: dict[str, Tensor]) -> dict[str, torch.Size]:
+    apart = ("localizers.", ".fusion.", "language_")
+    return {name: t.shape for name, t in tensors.items() if not any(own in name for own in apart)}

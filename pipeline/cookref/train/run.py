@@ -1,0 +1,78 @@
+"""A whole training run, from the stores to a model and its learning curve."""
+
+from pathlib import Path
+
+import torch
+
+from cookref.corpus.corpus import Corpus
+from cookref.errors import CookrefError
+from cookref.evaluate.links import count_links
+from cookref.link.config import ModelConfig
+from cookref.link.decoding import link_recipes
+from cookref.link.examples import Stores
+from cookref.resolve.model import JointModel
+from cookref.runtime.device import device
+from cookref.runtime.progress import notify, progress
+from cookref.train.checkpoints import Curve, resume, save_checkpoint
+from cookref.train.initial import initial_model
+from cookref.train.localization import LocalizationLoss
+from cookref.train.params import TrainParams
+from cookref.train.trainer import Trainer
+from cookref.train.variations import Variations
+from cookref.vision.text_map import TextMap
+
+
+def train(
+    corpus: Corpus,
+    stores: Stores,
+    config: ModelConfig,
+    params: TrainParams,
+    start: Path | None,
+    progress_file: Path,
+) -> tuple[JointModel, Curve]:
+    """`start` is a model to go on from; `progress_file` lets an interrupted run resume."""
+    _check_languages(corpus, params)
+    taught = [
+        r
+        for r in corpus.split("train")
+        if params.teaches_mentions(r.language) or params.teaches_links(r.language)
+    ]
+    watched = [recipe for recipe in corpus.split("dev") if params.teaches_links(recipe.language)]
+    everything = stores.examples(taught + watched, config)
+    examples, dev = everything[: len(taught)], everything[len(taught) :]
+    torch.manual_seed(params.seed)
+    model = initial_model(config, examples, start).to(device())
+    localization = None
+    if config.model.localization != "none":
+        text_map = TextMap.load(stores.root / "text_map")
+        localization = LocalizationLoss(
+            examples, stores.shards("best_frames"), stores.shards("regions"), text_map
+        )
+    trainer = Trainer(
+        model, examples, params, Variations(config.text_features, params.reorder), localization
+    )
+    if curve := resume(trainer, progress_file):
+        notify(f"Resuming after epoch {len(curve)} of {trainer.epochs}.")
+    for epoch in progress(range(len(curve), trainer.epochs), "Training"):
+        loss = trainer.run_epoch(epoch)
+        linked = link_recipes(model, dev, config.model.mentions == "gold")
+        pairs = ((gold.recipe, own.recipe) for gold, own in zip(dev, linked, strict=True))
+        f1 = count_links(pairs).f1
+        curve.append({"epoch": epoch + 1, "dev_f1": f1, "loss": round(loss, 4)})
+        save_checkpoint(trainer, curve, progress_file)
+    trainer.finish()
+    return model, curve
+
+
+def _check_languages(corpus: Corpus, params: TrainParams) -> None:
+    known = sorted({str(recipe.language) for recipe in corpus.split("train")})
+    if not known:
+        raise CookrefError(
+            "The corpus has no training recipes. Add some: the first of every ten is for dev."
+        )
+    for chosen in (params.languages, params.mention_languages or "all"):
+        if chosen != "all" and (unknown := set(chosen) - set(known)):
+            raise CookrefError(
+                f"params.yaml: the corpus has no training recipes in {', '.join(sorted(unknown))}. "
+                f"Choose among {', '.join(known)}."
+            )

@@ -1,0 +1,137 @@
+"""The training loop."""
+
+import math
+import random
+from collections.abc import Callable, Sequence
+
+import torch
+from torch import Tensor
+
+from cookref.link.batch import Batch, Example, Spans
+from cookref.link.member import Member
+from cookref.link.spans import Words
+from cookref.resolve.model import JointModel
+from cookref.runtime.device import device, fast_dtype
+from cookref.train.gold import Gold
+from cookref.train.localization import LocalizationLoss
+from cookref.train.losses import (
+    food_loss,
+    link_losses,
+    mention_loss,
+    verb_loss,
+    with_rival_spans,
+)
+from cookref.train.params import TrainParams
+
+_AUXILIARY = 0.3
+Vary = Callable[[Sequence[Example], random.Random], list[Example]]
+
+
+class Trainer:
+    """Runs epochs. Each depends only on the saved state and its number, so a run can resume."""
+
+    def __init__(
+        self,
+        model: JointModel,
+        examples: Sequence[Example],
+        params: TrainParams,
+        vary: Vary,
+        localization: LocalizationLoss | None = None,
+    ) -> None:
+        self.model, self.examples, self.params, self.vary = model, examples, params, vary
+        self.localization = localization
+        self.updates_per_epoch = math.ceil(len(examples) / params.batch_recipes)
+        self.epochs = max(params.epochs, math.ceil(params.min_updates / self.updates_per_epoch))
+        self.weights = dict(model.named_parameters())
+        self.average = {name: weight.detach().clone() for name, weight in self.weights.items()}
+        encoder = list(model.layers.parameters())
+        heads = [weight for name, weight in self.weights.items() if not name.startswith("layers.")]
+        # Each part is clipped alone, so that one's large gradients do not shrink another's.
+        self._parts = [
+            list(part.parameters()) for part in (model.layers, model.localizers, *model.members)
+        ]
+        self.optimizer = torch.optim.AdamW(
+            [{"params": heads}, {"params": encoder}], weight_decay=params.weight_decay, fused=True
+        )
+
+    def run_epoch(self, epoch: int) -> float:
+        """Train on every example once, and return the mean loss."""
+        rng = random.Random(f"{self.params.seed} {epoch}")
+        torch.manual_seed(rng.getrandbits(32))
+        order = rng.sample(self.examples, len(self.examples))
+        total = torch.zeros((), device=device())
+        self.model.train()
+        for number in range(self.updates_per_epoch):
+            size = self.params.batch_recipes
+            batch = Batch(self.vary(order[number * size : (number + 1) * size], rng))
+            with torch.autocast(
+                device().type, torch.bfloat16, enabled=fast_dtype() == torch.bfloat16
+            ):
+                loss = torch.stack(self._losses(batch, rng)).sum()
+            self._update(loss, epoch * self.updates_per_epoch + number)
+            total += loss.detach()
+        self.model.eval()
+        return float(total) / self.updates_per_epoch
+
+    def finish(self) -> None:
+        """Leave the model with the mean of its last weights."""
+        self.model.load_state_dict(self.average, strict=False)
+
+    def _losses(self, batch: Batch, rng: random.Random) -> list[Tensor]:
+        model, params = self.model, self.params
+        words, gold, losses = model.encode(batch), Gold(batch, params), []
+        for number, (member, own) in enumerate(zip(model.members, words, strict=True)):
+            text, mentions = self._text_losses(member, own, gold, rng)
+            losses += text
+            if self.localization and number == 0:
+                visual = self.localization(model, words, mentions, batch, rng)
+                losses += [params.localization_weight * loss for loss in visual]
+        return losses
+
+    def _text_losses(
+        self, member: Member, words: Words, gold: Gold, rng: random.Random
+    ) -> tuple[list[Tensor], Spans]:
+        """One member's losses, and the spans that it was asked to link."""
+        params, shape, batch = self.params, member.params, gold.batch
+        detecting, linking = shape.mentions != "gold" and params.mention_weight > 0, True
+        if params.schedule == "alternating" and detecting:
+            linking = rng.random() < 0.5
+            detecting = not linking
+        mentions, logits = batch.given_mentions, None
+        losses = [_AUXILIARY * food_loss(member.food(member.spans(words, mentions))[:, 0], gold)]
+        if shape.mentions != "gold":
+            detection = member.detect(words, batch)
+            losses.append(_AUXILIARY * verb_loss(detection, gold))
+            if detecting:
+                losses.append(params.mention_weight * mention_loss(detection, gold))
+            if shape.mentions == "candidates":
+                mentions, logits = with_rival_spans(detection, batch)
+        if linking:
+            graph, relations = gold.links if logits is None else gold.links_among(mentions)
+            rounds = member.link(words, graph, batch, logits)
+            choosing, naming = link_losses(
+                rounds, graph, relations, gold.teaches_links, shape.link_loss == "softmax"
+            )
+            losses += [choosing, params.relation_weight * naming]
+        return losses, mentions
+
+    def _update(self, loss: Tensor, update: int) -> None:
+        params, total = self.params, self.epochs * self.updates_per_epoch
+        self.optimizer.zero_grad()
+        loss.backward()
+        if params.optimizer == "adam":
+            scale = 1.0
+            torch.nn.utils.clip_grad_value_(self.weights.values(), 5.0)
+        else:
+            done = (update + 1) / total
+            scale = min(done / 0.1, (1.1 - done))
+            for own in filter(None, self._parts):
+                torch.nn.utils.clip_grad_norm_(own, 1.0)
+        rates = params.learning_rate, params.encoder_learning_rate
+        for group, rate in zip(self.optimizer.param_groups, rates, strict=True):
+            group["lr"] = rate * scale
+        self.optimizer.step()
+        averaged = update + 1 - min(int(total * (1 - params.average_last)), total - 1)
+        if averaged > 0:
+            latest = [weight.detach() for weight in self.weights.values()]
+            torch._foreach_lerp_(list(self.average.values()), latest, 1 / averaged)

@@ -1,1 +1,0 @@
-"""Fitting the joint model to a corpus."""
