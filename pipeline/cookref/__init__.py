@@ -10,16 +10,27 @@ from typing import TYPE_CHECKING
 
 from cookref import video
 from cookref.errors import CookrefError
-from cookref.recipe.records import Antecedent, Box, Mention, Recipe, Segment, Step
+from cookref.recipe.records import (
+    Action,
+    Antecedent,
+    Box,
+    Ingredient,
+    Mention,
+    Recipe,
+    Segment,
+    Step,
+)
 from cookref.store.shipped import SHIPPED_MODEL
 
 if TYPE_CHECKING:
     from cookref.resolve.resolver import Resolver
 
 __all__ = [
+    "Action",
     "Antecedent",
     "Box",
     "CookrefError",
+    "Ingredient",
     "Mention",
     "Recipe",
     "Segment",

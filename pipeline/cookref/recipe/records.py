@@ -39,12 +39,16 @@ class Box:
 
 @dataclass(frozen=True, slots=True)
 class Antecedent:
-    """What a mention refers to: another mention by its id, or the result of a whole step."""
+    """What a mention refers to: another mention by its id, or the result of an action.
+
+    A result has its step's number, and the action's id if the recipe has actions.
+    """
 
     mention: str | None = None
     step: int | None = None
     relation: Relation | None = None
     score: float | None = None
+    action: str | None = None
 
     def __post_init__(self) -> None:
         if (self.mention is None) == (self.step is None):
@@ -63,24 +67,54 @@ class Mention:
     is_food: bool | None = None
     ingredients: tuple[str, ...] = ()
     box: Box | None = None
+    action: str | None = None
+    entries: tuple[int, ...] = ()  # Positions in the recipe's ingredient list.
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    """A verb of the cook's. `inputs` are the earlier actions whose results it takes up."""
+
+    id: str
+    verb: tuple[int, int]
+    inputs: tuple[str, ...] = ()
+    ingredients: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Ingredient:
+    """An entry of the ingredient list. `span` is the part of `text` that names the food."""
+
+    text: str
+    name: str | None = None
+    span: tuple[int, int] | None = None
+    actions: tuple[str, ...] = ()  # Those that bring it in.
+
+    def __post_init__(self) -> None:
+        if self.span:
+            _check_span(*self.span, "an ingredient's name", self.text)
+
+    @property
+    def phrase(self) -> str:
+        """The name as it was written: "tomatoes" in "2 ripe tomatoes, chopped"."""
+        return self.text[slice(*self.span)] if self.span else self.text
 
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    """One instruction, with its mentions in the order of the text."""
+    """One instruction, with its mentions and actions in the order of the text."""
 
     text: str
     mentions: tuple[Mention, ...] = ()
     segment: Segment | None = None
-    verb: tuple[int, int] | None = None
+    verb: tuple[int, int] | None = None  # Of its last action.
+    actions: tuple[Action, ...] = ()
 
     def __post_init__(self) -> None:
         for mention in self.mentions:
-            if not 0 <= mention.start < mention.end <= len(self.text):
-                raise ValueError(
-                    f"span [{mention.start}, {mention.end}) of mention {mention.id} does not fit "
-                    f"{self.text!r}: need 0 <= start < end <= {len(self.text)}, in characters"
-                )
+            _check_span(mention.start, mention.end, f"mention {mention.id}", self.text)
+        for action in self.actions:
+            _check_span(*action.verb, f"action {action.id}", self.text)
 
     def phrase(self, mention: Mention) -> str:
         """The mention's own words, or its verb for a zero anaphor."""
@@ -95,19 +129,38 @@ class Recipe:
     steps: tuple[Step, ...]
     language: str | None = None
     title: str | None = None
+    ingredients: tuple[Ingredient, ...] = ()
 
     def __post_init__(self) -> None:
-        ids = [mention.id for _, mention in self.mentions()]
-        known = set(ids)
-        if len(known) < len(ids):
-            raise ValueError(f"recipe {self.id} uses a mention id twice")
+        mentions = self._distinct([mention.id for _, mention in self.mentions()], "a mention")
+        actions = self._distinct([action.id for _, action in self.actions()], "an action")
         for _, mention in self.mentions():
             for link in mention.antecedents:
-                if link.mention not in known and link.step not in range(len(self.steps)):
-                    raise ValueError(
-                        f"mention {mention.id} of recipe {self.id} links to {link}, "
-                        "which does not exist"
-                    )
+                if link.mention not in mentions and link.step not in range(len(self.steps)):
+                    self._refuse(f"mention {mention.id}", link)
+            for action in (mention.action, *(link.action for link in mention.antecedents)):
+                if action is not None and action not in actions:
+                    self._refuse(f"mention {mention.id}", f"action {action}")
+            for entry in mention.entries:
+                if entry not in range(len(self.ingredients)):
+                    self._refuse(f"mention {mention.id}", f"ingredient {entry}")
+        for _, own in self.actions():
+            for unknown in set(own.inputs) - actions:
+                self._refuse(f"action {own.id}", f"action {unknown}")
+
+    def _distinct(self, ids: list[str], what: str) -> set[str]:
+        if len(known := set(ids)) < len(ids):
+            raise ValueError(f"recipe {self.id} uses {what} id twice")
+        return known
+
+    def _refuse(self, source: str, target: object) -> None:
+        raise ValueError(f"{source} of recipe {self.id} links to {target}, which does not exist")
+
+    def actions(self) -> Iterator[tuple[int, Action]]:
+        """Every action, with the number of its step."""
+        for number, step in enumerate(self.steps):
+            for action in step.actions:
+                yield number, action
 
     def mentions(self) -> Iterator[tuple[int, Mention]]:
         """Every mention, with the number of its step."""
@@ -123,3 +176,20 @@ class Recipe:
             for step in self.steps
         )
         return replace(self, steps=tuple(steps))
+
+    def with_actions(self, actions: Iterable[Action]) -> Self:
+        """A copy in which each given action replaces the one with its id."""
+        new = {action.id: action for action in actions}
+        steps = (
+            replace(step, actions=tuple(new.get(old.id, old) for old in step.actions))
+            for step in self.steps
+        )
+        return replace(self, steps=tuple(steps))
+
+
+def _check_span(start: int, end: int, owner: str, text: str) -> None:
+    if not 0 <= start < end <= len(text):
+        raise ValueError(
+            f"span [{start}, {end}) of {owner} does not fit {text!r}: "
+            f"need 0 <= start < end <= {len(text)}, in characters"
+        )

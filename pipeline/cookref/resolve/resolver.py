@@ -97,7 +97,9 @@ class Resolver:
 
                 recipe, stills = watch(self._model, self._folder, example, Path(video), given)
             recipe = with_ingredients(sentences.rejoin(recipe))
-            yield Resolution(recipe.id, recipe.steps, recipe.language, recipe.title, stills)
+            yield Resolution(
+                recipe.id, recipe.steps, recipe.language, recipe.title, recipe.ingredients, stills
+            )
 
     def _check_request(self, videos: Sequence[Video | None], mentions: str) -> None:
         config = self._model.config
