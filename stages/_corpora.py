@@ -3,9 +3,22 @@
 from pathlib import Path
 
 from cookref.corpus.params import DataParams
-from cookref.corpus.sources import MMAR
+from cookref.corpus.downloads import DOWNLOADS
+from cookref.corpus.model_labelled import WRITTEN
 from stages._stage import user_path
 
 
 def corpus_sources(data: DataParams) -> list[Path]:
-    return [MMAR.fetch() if name == "mmar" else user_path(name) for name in data.corpora]
+    return list(map(_source, data.corpora))
+
+
+def _source(name: str) -> Path:
+    if name in DOWNLOADS:
+        return DOWNLOADS[name].fetch()
+    return WRITTEN if name == "written" else user_path(name)
+
+
+def corpus_name(name: str, source: Path) -> str:
+    """A copy of a public corpus goes by its name, wherever it lies."""
+    copies = (known for known, own in DOWNLOADS.items() if own.sha256 and own.is_copy(source))
+    return name if name in ("sample", "written", *DOWNLOADS) else next(copies, source.name)

@@ -8,13 +8,12 @@ from cookref.corpus.boxes import write_boxes
 from cookref.corpus.dropped_pronouns import drop_object_pronouns
 from cookref.corpus.loading import load_corpus
 from cookref.corpus.params import DataParams
-from cookref.corpus.sources import MMAR
 from cookref.corpus.store import write_corpus
 from cookref.corpus.youcook2 import read_youcook2
 from cookref.runtime.progress import notify
 from cookref.store.files import write_json, write_text
 from cookref.text.limits import check_limits
-from stages._corpora import corpus_sources
+from stages._corpora import corpus_name, corpus_sources
 from stages._stage import CORPUS, read_params, run, user_path
 
 
@@ -29,12 +28,11 @@ def main() -> None:
     write_corpus(corpus, CORPUS / "recipes")
     segments = read_youcook2(user_path(data.segments)) if data.segments else None
     tracks = [track for name in data.box_files for track in read_tracks(user_path(name), segments)]
-    joins = dict(sorted(write_boxes(tracks, corpus.recipes, CORPUS / "boxes.parquet").items()))
+    joins = dict(
+        sorted(write_boxes(tracks, corpus.filmed().recipes, CORPUS / "boxes.parquet").items())
+    )
 
-    names = [
-        "mmar" if MMAR.is_copy(path) else "sample" if name == "sample" else path.name
-        for name, path in zip(data.corpora, sources, strict=True)
-    ]
+    names = map(corpus_name, data.corpora, sources)
     name = " + ".join(names) + ", object pronouns dropped by rule" * data.drop_pronouns
     write_json(CORPUS / "summary.json", {"name": name, "counts": corpus.counts(), "boxes": joins})
     lines = [*corpus.findings, f"{len(corpus.findings)} lines were repaired or dropped."]

@@ -24,7 +24,7 @@ def main() -> None:
     params = read_params(TextMapParams)
     text = read_params(TextFeatureParams)
     frames = read_params(FrameFeatureParams)
-    corpus, reader = read_corpus(CORPUS / "recipes"), DocumentReader(text.encoder)
+    corpus, reader = read_corpus(CORPUS / "recipes").filmed(), DocumentReader(text.encoder)
     pieces = read_text_features(FEATURES / "text_features", corpus.recipes, text)
     encoded = {
         r: Encoded(r, reader.read(r), own) for r, own in zip(corpus.recipes, pieces, strict=True)

@@ -7,7 +7,7 @@ long work starts.
 from collections.abc import Iterable
 
 from cookref.corpus.params import DataParams
-from cookref.corpus.sources import annotation_files, name_parts
+from cookref.corpus.sources import corpus_files, name_parts
 from cookref.errors import CookrefError
 from cookref.evaluate.params import EvaluateParams
 from cookref.link.params import ModelParams
@@ -41,12 +41,13 @@ def main() -> None:
     data, model = read_params(DataParams), read_params(ModelParams)
     for record in _OTHER_SECTIONS:
         read_params(record)
-    files = [own for source in corpus_sources(data) for own in annotation_files(source).items()]
+    files = [own for source in corpus_sources(data) for own in corpus_files(source).items()]
     _take_stock(data, [(str(path), bytes_digest(content)) for path, content in files])
     # segment_features depends on this and not on the fusion, so frame fusions do not rerun it.
     video_fusion = model.fusion if model.fusion.startswith("video_") else "none"
     write_text(INPUTS / "segment_features.txt", video_fusion)
-    _list_videos(data, {name_parts(path.name)[0] for path, _ in files}, model.needs_video)
+    filmed = {name_parts(path.name)[0] for path, _ in files if path.suffix.lower() == ".vtt"}
+    _list_videos(data, filmed, model.needs_video)
 
 
 def _take_stock(data: DataParams, corpus: list[tuple[str, str]]) -> None:

@@ -10,7 +10,7 @@ import pytest
 
 from cookref import CookrefError
 from cookref.corpus.loading import load_corpus
-from cookref.corpus.sources import MMAR, Download
+from cookref.corpus.downloads import MMAR, Download
 from cookref.corpus.store import read_corpus, write_corpus
 from cookref.export.vtt import to_vtt
 from cookref.store.hashing import file_digest
@@ -87,6 +87,7 @@ def test_the_whole_mmar_corpus_loads(real_data):
     assert corpus.counts()["en test"] == {
         "recipes": 100,
         "steps": 1436,
+        "actions": 1430,
         "mentions": 2896,
         "zero": 267,
         "links": 1482,

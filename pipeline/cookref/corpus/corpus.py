@@ -1,9 +1,10 @@
 """A whole corpus: its recipes, their splits and the audit."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cookref.corpus.audit import Finding
+from cookref.corpus.conventions import FILMED, Convention
 from cookref.corpus.splits import Split
 from cookref.recipe.records import Recipe
 
@@ -12,7 +13,13 @@ from cookref.recipe.records import Recipe
 class Corpus:
     recipes: tuple[Recipe, ...]
     splits: dict[str, Split]
+    conventions: dict[str, Convention]
     findings: tuple[Finding, ...] = ()
+
+    def filmed(self) -> "Corpus":
+        """Without the written recipes, which have no video."""
+        kept = (recipe for recipe in self.recipes if self.conventions[recipe.id] in FILMED)
+        return replace(self, recipes=tuple(kept))
 
     def split(self, name: str) -> list[Recipe]:
         return [recipe for recipe in self.recipes if self.splits[recipe.id] == name]
@@ -29,9 +36,12 @@ class Corpus:
         rows: dict[str, Counter[str]] = {}
         for recipe in self.recipes:
             mentions = [mention for _, mention in recipe.mentions()]
-            rows.setdefault(f"{recipe.language} {self.splits[recipe.id]}", Counter()).update(
+            convention = self.conventions[recipe.id]
+            name = f"{convention} " * (convention not in FILMED) + str(recipe.language)
+            rows.setdefault(f"{name} {self.splits[recipe.id]}", Counter()).update(
                 recipes=1,
                 steps=len(recipe.steps),
+                actions=sum(len(step.actions) for step in recipe.steps),
                 mentions=len(mentions),
                 zero=sum(mention.kind == "zero" for mention in mentions),
                 links=sum(len(mention.antecedents) for mention in mentions),

@@ -13,7 +13,11 @@ def drop_object_pronouns(recipe: Recipe) -> Recipe:
 
 def _drop(step: Step, language: str | None) -> Step:
     objects = [m for m in step.mentions if is_in("droppable_objects", step.phrase(m), language)]
-    if not objects or any(mention.kind == "zero" for mention in step.mentions):
+    if (
+        not objects
+        or len(step.actions) > 1
+        or any(mention.kind == "zero" for mention in step.mentions)
+    ):
         return step
     pronoun = objects[0]
     text = step.text[: pronoun.start] + step.text[pronoun.end :].lstrip()
@@ -31,4 +35,5 @@ def _drop(step: Step, language: str | None) -> Step:
         start, end = (verb or (0, len(text))) if dropped else moved(mention.start, mention.end)
         kind = "zero" if dropped else mention.kind
         mentions.append(replace(mention, kind=kind, start=start, end=end))
-    return Step(text, tuple(sorted(mentions, key=lambda m: m.start)), step.segment, verb)
+    actions = tuple(replace(action, verb=moved(*action.verb)) for action in step.actions)
+    return Step(text, tuple(sorted(mentions, key=lambda m: m.start)), step.segment, verb, actions)

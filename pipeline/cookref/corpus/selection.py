@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from cookref.corpus.conventions import FILMED
 from cookref.corpus.corpus import Corpus
 from cookref.corpus.scored_boxes import GoldBox
 from cookref.errors import CookrefError
@@ -9,13 +10,18 @@ from cookref.recipe.records import Recipe
 
 
 def scored_recipes(corpus: Corpus, split: str) -> list[Recipe]:
-    """A language with no recipes in the split, as German has none for test, is scored on dev."""
+    """A corpus or a language with no recipes in the split is scored on dev."""
     if not (recipes := corpus.split(split)):
         raise CookrefError(
             f"The corpus has no {split} recipes. Put some in a folder named {split}."
         )
-    languages = {recipe.language for recipe in recipes}
-    return recipes + [recipe for recipe in corpus.split("dev") if recipe.language not in languages]
+
+    def part(recipe: Recipe) -> tuple[str, str | None]:
+        convention = corpus.conventions[recipe.id]
+        return "filmed" if convention in FILMED else convention, recipe.language
+
+    parts = set(map(part, recipes))
+    return recipes + [recipe for recipe in corpus.split("dev") if part(recipe) not in parts]
 
 
 def box_lists(boxes: Sequence[GoldBox], corpus: Corpus, split: str) -> dict[str, list[GoldBox]]:

@@ -1,68 +1,57 @@
-"""The annotation files of a corpus, from a folder, a zip or the pinned download."""
+"""The files of a corpus, from a folder or a zip."""
 
 import re
 import zipfile
 import zlib
-from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from cookref.errors import CookrefError
-from cookref.store.files import cache_folder
-from cookref.store.hashing import file_digest
 
 MAX_FILE_BYTES = 20_000_000
-
-
-@dataclass(frozen=True, slots=True)
-class Download:
-    url: str
-    sha256: str
-    name: str
-
-    def is_copy(self, path: Path) -> bool:
-        return path.is_file() and file_digest(path) == self.sha256
-
-    def fetch(self) -> Path:
-        """The file in the cache folder, downloaded unless a copy with the right hash is there."""
-        path = cache_folder() / "downloads" / self.name
-        if self.is_copy(path):
-            return path
-        import pooch
-
-        try:
-            return Path(pooch.retrieve(self.url, f"sha256:{self.sha256}", path.name, path.parent))
-        except (OSError, ValueError) as error:
-            raise CookrefError(
-                f"Cannot download the corpus: {error}\nGet {self.url} (sha256 {self.sha256}) "
-                f"and save it as {path}, or give the path of your copy as data.corpus."
-            ) from None
-
-
-MMAR = Download(
-    "https://raw.githubusercontent.com/OguzCennet/mmar/"
-    "507ca551a62a805c593636deaaf75e8b573d7507/datasets.zip",
-    "73ea20a18499fc862b9e5d9e859af1b085206804384b4fa9b0aaa8589419e406",
-    "mmar-datasets.zip",
+_OUR_FORMAT = r"\.vtt$"
+# A source holds the first of these kinds that it has: ours, flow graphs, RecipeRef, RISeC, the
+# open recipes, or those written for cookref. The first pattern tells the kind, and the second picks its files.
+_KINDS = (
+    (_OUR_FORMAT, _OUR_FORMAT),
+    (r"\.conllu$", r"\.conllu$"),
+    (r"\.jsonlines$", r"\.jsonlines$"),
+    (r"\.ann$", r"(train|dev|test)/[^/]*\.(ann|txt)$"),
+    (r"(?<!README)\.md$", r"\.md$"),
+    (r"^written/.*\.jsonl$", r"\.jsonl$"),
 )
 
 
-def annotation_files(source: Path) -> dict[PurePosixPath, bytes]:
-    """Each .vtt file's bytes, by a path that starts with the source's own name.
+def corpus_files(source: Path) -> dict[PurePosixPath, bytes]:
+    """Each file's bytes, by a path that starts with the source's own name."""
+    for sign, pattern in _KINDS:
+        if files := files_matching(source, sign):
+            return files if sign == pattern else files_matching(source, pattern)
+    raise _no_corpus(source)
 
-    A zip is read in memory and never unpacked, so it cannot write anywhere.
-    """
+
+def annotation_files(source: Path) -> dict[PurePosixPath, bytes]:
+    """The same for a corpus that must be in our format."""
+    if not (files := files_matching(source, _OUR_FORMAT)):
+        raise _no_corpus(source)
+    return files
+
+
+def files_matching(source: Path, pattern: str) -> dict[PurePosixPath, bytes]:
+    """A zip is read in memory and never unpacked, so it cannot write anywhere."""
     if not source.exists():
         raise CookrefError(f"{source}: no such corpus. Give `sample`, `mmar`, a zip or a folder.")
     root = PurePosixPath(source.resolve().name)
     if source.is_dir():
         paths = {root / path.relative_to(source).as_posix(): path for path in source.rglob("*")}
-        files = {name: path.read_bytes() for name, path in paths.items() if _is_annotation(name)}
-    elif _is_annotation(root):
-        files = {root: source.read_bytes()}
+        files = {
+            name: path.read_bytes() for name, path in paths.items() if _is_wanted(name, pattern)
+        }
+        for archive in () if files else source.glob("*.zip"):
+            files |= _unzip(archive, root / archive.name, pattern)
+    elif any(_is_wanted(root, sign) for sign, _ in _KINDS):
+        files = {root: source.read_bytes()} if _is_wanted(root, pattern) else {}
     else:
-        files = _unzip(source, root)
-    if not files:
-        raise CookrefError(f"{source}: no .vtt files. A corpus holds <video id>.<language>.vtt.")
+        files = _unzip(source, root, pattern)
     return dict(sorted(files.items()))
 
 
@@ -73,10 +62,12 @@ def name_parts(file_name: str) -> tuple[str, str | None]:
     return (match[1], match[2]) if match else (stem, None)
 
 
-def _unzip(source: Path, root: PurePosixPath) -> dict[PurePosixPath, bytes]:
+def _unzip(source: Path, root: PurePosixPath, pattern: str) -> dict[PurePosixPath, bytes]:
     try:
         with zipfile.ZipFile(source) as archive:
-            members = [m for m in archive.infolist() if _is_annotation(PurePosixPath(m.filename))]
+            members = [
+                m for m in archive.infolist() if _is_wanted(PurePosixPath(m.filename), pattern)
+            ]
             if large := [m.filename for m in members if m.file_size > MAX_FILE_BYTES]:
                 raise CookrefError(
                     f"{source}: {large[0]} is over the limit of {MAX_FILE_BYTES:,} bytes. "
@@ -89,6 +80,10 @@ def _unzip(source: Path, root: PurePosixPath) -> dict[PurePosixPath, bytes]:
         ) from None
 
 
-def _is_annotation(path: PurePosixPath) -> bool:
+def _is_wanted(path: PurePosixPath, pattern: str) -> bool:
     # macOS adds a "._name" twin for each file that it zips or copies.
-    return path.suffix.lower() == ".vtt" and not path.name.startswith("._")
+    return bool(re.search(pattern, str(path), re.IGNORECASE)) and not path.name.startswith("._")
+
+
+def _no_corpus(source: Path) -> CookrefError:
+    return CookrefError(f"{source}: no .vtt files. A corpus holds <video id>.<language>.vtt.")

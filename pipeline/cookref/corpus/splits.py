@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from pathlib import PurePosixPath
+from pathlib import PurePath, PurePosixPath
 from typing import Literal
 
 Split = Literal["train", "dev", "test"]
@@ -15,7 +15,7 @@ def split_by_folder(files: Iterable[tuple[str, PurePosixPath]]) -> dict[str, Spl
 
     Where no folder is for dev, every tenth training id is.
     """
-    splits = merge_splits({video_id: _named_split(path)} for video_id, path in files)
+    splits = merge_splits({video_id: named_split(path.parent)} for video_id, path in files)
     if "dev" not in splits.values():
         training = sorted(video_id for video_id, split in splits.items() if split == "train")
         splits |= dict.fromkeys(training[::DEV_EVERY], "dev")
@@ -31,9 +31,10 @@ def merge_splits(parts: Iterable[Mapping[str, Split]]) -> dict[str, Split]:
     return merged
 
 
-def _named_split(path: PurePosixPath) -> Split:
-    for folder in reversed(path.parent.parts):
-        words = re.split(r"[\W_]+", folder.lower())
+def named_split(path: PurePath) -> Split:
+    """By the last part of the path that names one."""
+    for part in reversed(path.parts):
+        words = re.split(r"[\W_]+", part.lower())
         for split, names in _FOLDER_NAMES.items():
             if names.intersection(words):
                 return split

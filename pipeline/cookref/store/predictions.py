@@ -17,6 +17,10 @@ def to_json(recipe: Recipe) -> str:
     return _RECIPE.dump_json(recipe, exclude_none=True).decode()
 
 
+def from_json(line: str) -> Recipe:
+    return _RECIPE.validate_json(line)
+
+
 def write_jsonl(recipes: Iterable[Recipe], path: Path) -> None:
     write_text(path, "".join(to_json(recipe) + "\n" for recipe in recipes))
 
@@ -26,7 +30,7 @@ def read_jsonl(path: Path) -> list[Recipe]:
     for number, line in enumerate(read_text(path).split("\n"), start=1):
         if line.strip():
             try:
-                recipes.append(_RECIPE.validate_json(line))
+                recipes.append(from_json(line))
             except ValidationError as error:
                 raise CookrefError(
                     f"{path}:{number}: {describe(error)}. Write one recipe a line, "
