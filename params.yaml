@@ -43,6 +43,7 @@ segment_features:
 model:
   fusion: none # none, frame_cos, frame_span, video_xclip, video_git
   localization: joint # joint, find2find, dvsa, none
+  actions: verbs # verbs, sentences
   mentions: detected # detected, candidates, gold
   span: projected # projected, boundary
   link_loss: sigmoid # sigmoid, softmax
@@ -55,6 +56,7 @@ model:
   input_dropout: 0.65
   dropout: 0.1
   link_threshold: 0.5
+  input_threshold: 0.4
   box_threshold: 0.025
 
 train:
@@ -72,6 +74,7 @@ train:
   weight_decay: 0.05
   average_last: 0.4
   reorder: 0.3
+  join: 0.0
   mention_weight: 1.0
   relation_weight: 0.6
   localization_weight: 0.3

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from cookref.corpus.params import DataParams
 from cookref.corpus.downloads import DOWNLOADS
 from cookref.corpus.model_labelled import WRITTEN
+from cookref.corpus.params import DataParams
 from stages._stage import user_path
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from cookref import CookrefError
-from cookref.corpus.loading import load_corpus
 from cookref.corpus.downloads import MMAR, Download
+from cookref.corpus.loading import load_corpus
 from cookref.corpus.store import read_corpus, write_corpus
 from cookref.export.vtt import to_vtt
 from cookref.store.hashing import file_digest

@@ -28,7 +28,8 @@ def read_risec(text: str, labels: str, path: PurePosixPath) -> Recipe:
         spans[id] = int(start) - starts[step], min(int(end), lines[step].end(1)) - starts[step]
     verbs = {id: (steps[id], spans[id]) for id, tag in tags.items() if tag == "AC"}
     owners: dict[str, str] = {}
-    inputs, unspoken = defaultdict(list), defaultdict(list)
+    inputs: dict[str, list[str]] = defaultdict(list)
+    unspoken: dict[str, list[Antecedent]] = defaultdict(list)
     for role, verb, other in sorted(_ROLE.findall(labels), key=lambda r: spans.get(r[1], (0, 0))):
         if verb in verbs and other in verbs and role[-2:] in ("_X", "_Z"):
             inputs[verb].append(other)

@@ -10,7 +10,8 @@ from cookref.errors import CookrefError
 MAX_FILE_BYTES = 20_000_000
 _OUR_FORMAT = r"\.vtt$"
 # A source holds the first of these kinds that it has: ours, flow graphs, RecipeRef, RISeC, the
-# open recipes, or those written for cookref. The first pattern tells the kind, and the second picks its files.
+# open recipes, or those written for cookref. The first pattern tells the kind, and the second
+# picks its files.
 _KINDS = (
     (_OUR_FORMAT, _OUR_FORMAT),
     (r"\.conllu$", r"\.conllu$"),

@@ -62,7 +62,7 @@ def relation_scores(pairs: Sequence[Pair]) -> dict[str, Any]:
     """
     named = []
     for gold, predicted in pairs:
-        said = {link: link.relation for link in links_of(predicted)}
+        said = {link: link.relation for link in links_of(predicted, gold)}
         own = (link for link in links_of(gold) if link in said and link.antecedent.what != "step")
         named += [(link.relation, said[link]) for link in own if link.relation]
     f1, trivial_f1 = (

@@ -10,12 +10,16 @@ from cookref.recipe.records import Kind, Mention, Recipe, Relation
 
 
 class Place(NamedTuple):
-    """What must agree for two things to match: a span exactly, a zero anaphor by its step."""
+    """What must agree for two things to match: a span exactly, a zero anaphor by its step.
+
+    In a step with several gold actions, a zero anaphor and a result must also have the same action.
+    """
 
     step: int
     what: str  # "span", "zero" or "step"
     start: int = 0
     end: int = 0
+    action: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,14 +68,44 @@ def percent(part: float, whole: float) -> float:
     return round(100 * part / whole, 2) if whole else 0.0
 
 
+def matched_actions(gold: Recipe, predicted: Recipe) -> dict[str, int]:
+    """The number of the gold action whose verb each predicted one overlaps, one to one."""
+    matches, first = {}, 0
+    for right, said in zip(gold.steps, predicted.steps, strict=False):
+        free = dict(enumerate(right.actions, start=first))
+        for action in said.actions:
+            start, end = action.verb
+            overlapping = (
+                n for n, own in free.items() if own.verb[0] < end and start < own.verb[1]
+            )
+            if (number := next(overlapping, None)) is not None:
+                matches[action.id] = number
+                del free[number]
+        first += len(right.actions)
+    return matches
+
+
 def place(step: int, mention: Mention) -> Place:
     if mention.kind == "zero":
         return Place(step, "zero")
     return Place(step, "span", mention.start, mention.end)
 
 
-def links_of(recipe: Recipe) -> list[Link]:
-    places = {m.id: place(step, m) for step, m in recipe.mentions()}
+def links_of(recipe: Recipe, gold: Recipe | None = None) -> list[Link]:
+    """`gold` is given for a prediction."""
+    gold = gold or recipe
+    numbers = matched_actions(gold, recipe)
+
+    def at_action(own: Place, action: str | None) -> Place:
+        if (
+            own.what == "span"
+            or own.step >= len(gold.steps)
+            or len(gold.steps[own.step].actions) < 2
+        ):
+            return own
+        return own._replace(action=numbers.get(action or "", -1))
+
+    places = {m.id: at_action(place(step, m), m.action) for step, m in recipe.mentions()}
     words = {
         m.id: 1 if m.kind == "zero" else len(recipe.steps[step].phrase(m).split())
         for step, m in recipe.mentions()
@@ -79,7 +113,9 @@ def links_of(recipe: Recipe) -> list[Link]:
     return [
         Link(
             places[mention.id],
-            places[link.mention or ""] if link.step is None else Place(link.step, "step"),
+            places[link.mention or ""]
+            if link.step is None
+            else at_action(Place(link.step, "step"), link.action),
             mention.kind,
             link.relation,
             link.score,
@@ -97,7 +133,7 @@ def count(gold: Iterable[object], predicted: Iterable[object]) -> Counts:
 
 def count_links(pairs: Iterable[Pair], keep: Filter = bool) -> Counts:
     """Over (gold, predicted) recipes; `keep` selects the links that count on both sides."""
-    own = (count(*([link for link in links_of(r) if keep(link)] for r in pair)) for pair in pairs)
+    own = (count(*(filter(keep, links_of(r, pair[0])) for r in pair)) for pair in pairs)
     return sum(own, Counts())
 
 

@@ -6,7 +6,7 @@ from cookref.text.params import TextFeatureParams
 from cookref.video.params import FrameParams
 from cookref.vision.params import FrameFeatureParams, RegionParams, SegmentFeatureParams
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 class VisionConfig(Params):
@@ -27,6 +27,9 @@ class ModelConfig(Params):
     vision: VisionConfig | None = None
     languages: tuple[str, ...] = ()
     trained_on: tuple[str, ...] = ()
+    # Whether training had labels of food, and ingredient lists.
+    knows_food: bool = True
+    knows_lists: bool = False
 
     @property
     def region_width(self) -> int:

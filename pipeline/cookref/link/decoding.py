@@ -1,18 +1,21 @@
-"""From the model's scores to recipes with mentions and links."""
+"""From the model's scores to recipes with actions, mentions and links."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 
 from cookref.link.batch import KINDS, NOMINAL, Batch, Example
-from cookref.link.network import Links, Network
+from cookref.link.clauses import Parse
+from cookref.link.network import Network, Views
 from cookref.link.pairs import RELATIONS
-from cookref.recipe.records import Antecedent, Mention, Recipe
+from cookref.recipe.flow import with_linked_inputs
+from cookref.recipe.records import Action, Antecedent, Ingredient, Mention, Recipe
 from cookref.text.document import batches
+from cookref.text.lemmas import plain_name
 
 
 class Linked(NamedTuple):
@@ -29,94 +32,158 @@ def link_recipes(
     """Resolve each example, with the recipe's own mentions or with those that the model finds."""
     threshold = model.config.model.link_threshold if threshold is None else threshold
     for part in batches([example.document for example in examples]):
-        yield from _link_batch(model, Batch(examples[part]), given_mentions, threshold)
+        with torch.no_grad():
+            batch = Batch(examples[part])
+            views = model.encode(batch)
+            parse = (model.given_parse if given_mentions else model.parse)(views, batch)
+            linked = _Decoding(model, views, parse, given_mentions, threshold).recipes()
+        yield from linked
 
 
-@torch.no_grad()
-def _link_batch(model: Network, batch: Batch, given: bool, threshold: float) -> list[Linked]:
-    words = model.encode(batch)
-    spans, verbs, doubt = batch.given_mentions, None, None
-    if not given:
-        detection = model.detect(words, batch)
-        end_to_end = model.config.model.mentions == "candidates"
-        kept = detection.prune(batch) if end_to_end else detection.decode()
-        spans, verbs = detection.candidates.take(kept), detection.verbs.tolist()
-        doubt = detection.logits[kept] if end_to_end else None
-    links = model.link(words, spans, batch, doubt)
-    graph, chosen = links.graph, (links.probabilities > threshold).nonzero()[:, 0]
-    is_mention = ~graph.is_step
-    if doubt is not None:
-        # A doubtful candidate span counts as a mention only if a link uses it.
-        is_mention[graph.mention_node] = doubt > 0
-        is_mention[graph.anaphors[chosen]] = is_mention[graph.antecedents[chosen]] = True
-    nodes = graph.mention_node if given else (is_mention & ~graph.is_step).nonzero()[:, 0]
-    spans = graph.nodes.take(nodes)
-    mentions = _mentions(batch, links, nodes, model.is_food(words, spans), given)
-    antecedents = _antecedents(
-        batch, links, chosen, {node: m.id for node, (_, m) in mentions.items()}
-    )
-    by_step = defaultdict(list)
-    for node, (step, mention) in mentions.items():
-        by_step[step].append(replace(mention, antecedents=tuple(antecedents[node])))
-    recipes = [_recipe(batch, number, by_step, verbs) for number in range(len(batch.examples))]
-    counts = [sum(len(step.mentions) for step in recipe.steps) for recipe in recipes]
-    return list(map(Linked, recipes, model.span_vectors(words, spans).split(counts)))
+class _Decoding:
+    """One batch. Mentions are kept by their node, and actions by their clause."""
 
+    def __init__(
+        self, model: Network, views: Views, parse: Parse, given: bool, threshold: float
+    ) -> None:
+        self._model, self._views, self._batch = model, views, parse.clauses.batch
+        self._links = links = model.link(views, parse)
+        self._graph = graph = links.graph
+        self._chosen = (links.probabilities > threshold).nonzero()[:, 0]
+        is_mention = ~graph.is_result
+        if parse.doubt is not None:
+            # A doubtful candidate span counts as a mention only if a link uses it.
+            is_mention[graph.mention_node] = parse.doubt > 0
+            is_mention[graph.anaphors[self._chosen]] = True
+            is_mention[graph.antecedents[self._chosen]] = True
+        nodes = (is_mention & ~graph.is_result).nonzero()[:, 0]
+        in_text = nodes[graph.nodes.last[nodes].argsort(stable=True)]
+        self._nodes = graph.mention_node if given else in_text
+        self._steps: list[int] = graph.clauses.step.tolist()
+        self._recipe_of: list[int] = graph.clauses.recipe.tolist()
+        self._actions = self._find_actions()
+        self._mentions = self._find_mentions(given)
 
-def _mentions(
-    batch: Batch, links: Links, nodes: Tensor, is_food: Tensor, given: bool
-) -> dict[int, tuple[int, Mention]]:
-    """Each node's step, and its mention without links."""
-    own = (m for example in batch.examples for _, m in example.recipe.mentions())
-    recipe_of, counts = batch.step_recipe.tolist(), [0] * len(batch.examples)
-    mentions = {}
-    columns = (column.tolist() for column in (nodes, is_food, *links.graph.nodes.take(nodes)))
-    for node, food, step, first, last, kind in zip(*columns, strict=True):
-        recipe = recipe_of[step]
-        id, start, end = f"m{counts[recipe]}", batch.words[first].start, batch.words[last].end
-        if given:
-            id, start, end = (mention := next(own)).id, mention.start, mention.end
-        mentions[node] = (
-            step,
-            Mention(id, KINDS[kind], start, end, is_food=food if kind == NOMINAL else None),
-        )
-        counts[recipe] += 1
-    return mentions
-
-
-def _antecedents(
-    batch: Batch, links: Links, chosen: Tensor, ids: dict[int, str]
-) -> dict[int, list[Antecedent]]:
-    graph, antecedents = links.graph, defaultdict(list)
-    step = graph.nodes.step[graph.antecedents]
-    number = step - step.new_tensor(batch.step_offsets)[batch.step_recipe[step]]
-    columns = (
-        graph.anaphors,
-        graph.antecedents,
-        number,
-        links.relations.argmax(1),
-        links.probabilities,
-    )
-    for node, target, step, relation, score in zip(
-        *(c[chosen].flip(0).tolist() for c in columns), strict=True
-    ):
-        if target in ids:
-            antecedents[node].append(
-                Antecedent(ids[target], None, RELATIONS[relation], round(score, 3))
+    def recipes(self) -> list[Linked]:
+        antecedents, (entries, listed) = self._antecedents(), self._entries()
+        mentions, actions = defaultdict(list), defaultdict(list)
+        clause_of = self._graph.nodes.unit.tolist()
+        for node, mention in self._mentions.items():
+            mentions[self._steps[clause_of[node]]].append(
+                replace(mention, antecedents=tuple(antecedents[node]), entries=tuple(listed[node]))
             )
-        else:
-            antecedents[node].append(Antecedent(None, step, "bridging", round(score, 3)))
-    return antecedents
+        for clause, action in self._actions.items():
+            actions[self._steps[clause]].append(action)
+        recipes = []
+        for example, first, own in zip(
+            self._batch.examples, self._batch.step_offsets, entries, strict=False
+        ):
+            steps = (
+                replace(
+                    step,
+                    mentions=tuple(mentions[index]),
+                    actions=tuple(actions[index]),
+                    verb=actions[index][-1].verb if actions[index] else None,
+                )
+                for index, step in enumerate(example.recipe.steps, start=first)
+            )
+            recipe = replace(example.recipe, steps=tuple(steps), ingredients=own)
+            recipes.append(recipe if self._links.chain else with_linked_inputs(recipe))
+        counts = [sum(len(step.mentions) for step in recipe.steps) for recipe in recipes]
+        vectors = self._model.span_vectors(self._views, self._graph.nodes.take(self._nodes))
+        return list(map(Linked, recipes, vectors.split(counts)))
+
+    def _find_actions(self) -> dict[int, Action]:
+        clauses, chain, words = self._graph.clauses, self._links.chain, self._batch.words
+        inputs: dict[int, list[int]] = defaultdict(list)
+        if chain is not None:
+            kept = self._links.inputs > self._model.config.model.input_threshold
+            for later, earlier in _rows(chain.anaphors[kept], chain.antecedents[kept]):
+                inputs[later].insert(0, earlier)
+        actions: dict[int, Action] = {}
+        counts = [0] * len(self._batch.examples)
+        for clause, (has_verb, first, last) in enumerate(
+            _rows(clauses.has_verb, *clauses.verbs[1:3])
+        ):
+            if has_verb:
+                recipe, verb = self._recipe_of[clause], (words[first].start, words[last].end)
+                taken = tuple(actions[earlier].id for earlier in inputs[clause])
+                actions[clause] = Action(f"a{counts[recipe]}", verb, taken)
+                counts[recipe] += 1
+        return actions
+
+    def _action_id(self, clause: int) -> str | None:
+        return self._actions[clause].id if clause in self._actions else None
+
+    def _find_mentions(self, given: bool) -> dict[int, Mention]:
+        """Without their links."""
+        batch, spans = self._batch, self._graph.nodes.take(self._nodes)
+        own = (m for example in batch.examples for _, m in example.recipe.mentions())
+        mentions, counts = {}, [0] * len(batch.examples)
+        is_food = self._model.is_food(self._views, spans)
+        for node, food, clause, first, last, kind in _rows(self._nodes, is_food, *spans):
+            recipe = self._recipe_of[clause]
+            id, start, end = f"m{counts[recipe]}", batch.words[first].start, batch.words[last].end
+            if given:
+                id, start, end = (mention := next(own)).id, mention.start, mention.end
+            is_known = kind == NOMINAL and self._model.config.knows_food
+            mentions[node] = Mention(
+                id,
+                KINDS[kind],
+                start,
+                end,
+                (),
+                food if is_known else None,
+                action=self._action_id(clause),
+            )
+            counts[recipe] += 1
+        return mentions
+
+    def _antecedents(self) -> dict[int, list[Antecedent]]:
+        graph, links, antecedents = self._graph, self._links, defaultdict(list)
+        columns = (
+            graph.anaphors,
+            graph.antecedents,
+            graph.nodes.unit[graph.antecedents],
+            links.relations.argmax(1),
+            links.probabilities,
+        )
+        for node, target, clause, relation, score in _rows(
+            *(c[self._chosen.flip(0)] for c in columns)
+        ):
+            if target in self._mentions:
+                link = Antecedent(self._mentions[target].id, None, RELATIONS[relation])
+            else:
+                step = self._steps[clause] - self._batch.step_offsets[self._recipe_of[clause]]
+                link = Antecedent(None, step, "bridging", action=self._action_id(clause))
+            antecedents[node].append(replace(link, score=round(score, 3)))
+        return antecedents
+
+    def _entries(self) -> tuple[list[tuple[Ingredient, ...]], dict[int, list[int]]]:
+        """Each recipe's list with its names, and the entries that each node means."""
+        batch = self._batch
+        listed: dict[int, list[int]] = defaultdict(list)
+        lists = [example.recipe.ingredients for example in batch.examples]
+        if not (any(lists) and self._model.config.knows_lists):
+            return lists, listed
+        names, beliefs = self._model.entries(self._views, self._links)
+        nodes = (~self._graph.is_result).nonzero()[:, 0].split([len(own) for own in beliefs])
+        for own, belief in zip(nodes, beliefs, strict=True):
+            rows, entries = (belief > self._model.config.model.input_threshold).nonzero().unbind(1)
+            for node, entry in _rows(own[rows], entries):
+                listed[node].append(entry)
+        spans = ((batch.words[a].start, batch.words[b].end) for a, b in _rows(*names[1:3]))
+        return [
+            tuple(_named(own, next(spans), e.recipe.language) for own in e.recipe.ingredients)
+            for e in batch.examples
+        ], listed
 
 
-def _recipe(
-    batch: Batch, number: int, mentions: dict[int, list[Mention]], verbs: list[int] | None
-) -> Recipe:
-    recipe, steps = batch.examples[number].recipe, []
-    for index, step in enumerate(recipe.steps, start=batch.step_offsets[number]):
-        verb = step.verb
-        if verbs:
-            start, end, _ = batch.words[verbs[index]]
-            verb = (start, end) if start < end else None
-        steps.append(replace(step, mentions=tuple(mentions[index]), verb=verb))
-    return replace(recipe, steps=tuple(steps))
+def _named(entry: Ingredient, span: tuple[int, int], language: str | None) -> Ingredient:
+    if span[0] == span[1]:
+        return Ingredient(entry.text)
+    return Ingredient(entry.text, plain_name(entry.text[slice(*span)], language), span)
+
+
+def _rows(*columns: Tensor) -> Iterator[tuple[Any, ...]]:
+    return zip(*(column.tolist() for column in columns), strict=True)

@@ -18,7 +18,7 @@ def likeness(graph: Graph, own: Float[Tensor, "node dim"], other: Tensor) -> Ten
     own_size = pick(own.square().sum(1), graph.anaphors) + 0.1
     other_size = pick(other.square().sum(1), graph.antecedents) + 0.1
     cosine = dot * (own_size * other_size).rsqrt()
-    mentions = graph.to_band(cosine.detach()) * ~graph.is_step[graph.candidate]
+    mentions = graph.to_band(cosine.detach()) * ~graph.is_result[graph.candidate]
     running = mentions.cummax(1).values
     nearer = graph.to_pairs(F.pad(running, (1, 0))[:, :-1])
     best = running[graph.anaphors, -1]
@@ -29,25 +29,25 @@ def likeness(graph: Graph, own: Float[Tensor, "node dim"], other: Tensor) -> Ten
         nearer,
         best,
         (cosine - nearer).relu(),
-        graph.to_pairs(graph.per_step(mentions.relu().square())).clamp(max=1.5),
+        graph.to_pairs(graph.per_clause(mentions.relu().square())).clamp(max=1.5),
     ]
     return torch.stack(features, dim=1)
 
 
 @torch.no_grad()
 def structure(graph: Graph, probabilities: Float[Tensor, " pair"]) -> Float[Tensor, "pair feature"]:
-    """A thing is mostly used up once: say who else takes this antecedent, or its step."""
+    """A thing is mostly used up once: say who else takes this antecedent, or its clause."""
     links = graph.to_band(probabilities)
-    to_step = graph.is_step[graph.candidate]
+    to_result = graph.is_result[graph.candidate]
     before, beside, after = graph.usage(links)
     features = [links, before, beside, after]
     for band in (links, before, beside):
-        features += [graph.per_step(band * to_step), graph.per_step(band * ~to_step)]
-    for band in (links * to_step, links * ~to_step):
+        features += [graph.per_clause(band * to_result), graph.per_clause(band * ~to_result)]
+    for band in (links * to_result, links * ~to_result):
         running = band.cumsum(1)
         features += [running - band, running[:, -1:] - running]
-    features += [graph.per_step(links, shift) for shift in (-1, 1)]
+    features += [graph.per_clause(links, shift) for shift in (-1, 1)]
     # Results that lie unused between the antecedent and the anaphor.
-    unused = (1 - graph.per_step(before)).relu() * to_step * graph.valid
+    unused = (1 - graph.per_clause(before)).relu() * to_result * graph.valid
     features.append((unused.cumsum(1) - unused) / 2)
     return torch.stack([graph.to_pairs(band) for band in features], dim=1).clamp(max=2)

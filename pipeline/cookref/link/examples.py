@@ -1,11 +1,12 @@
 """Model inputs from the pipeline's feature stores."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import torch
 
+from cookref.corpus.conventions import Convention
 from cookref.link.batch import Example
 from cookref.link.config import ModelConfig
 from cookref.recipe.records import Recipe
@@ -27,7 +28,9 @@ class Stores:
     def pictures(self, fusion: str) -> dict[str, Path]:
         return self.shards("segment_features" if fusion.startswith("video_") else "best_frames")
 
-    def examples(self, recipes: Sequence[Recipe], config: ModelConfig) -> list[Example]:
+    def examples(
+        self, recipes: Sequence[Recipe], conventions: Mapping[str, Convention], config: ModelConfig
+    ) -> list[Example]:
         text, shards = config.text_features, self.pictures(config.model.fusion)
         reader = DocumentReader(text.encoder)
         examples = []
@@ -41,5 +44,7 @@ class Stores:
                     pictures = read_step_vectors(
                         shards[recipe.id], recipe.language, len(recipe.steps)
                     )
-            examples.append(Example(recipe, reader.read(recipe), pieces, pictures))
+            examples.append(
+                Example(recipe, reader.read(recipe), pieces, pictures, conventions[recipe.id])
+            )
         return examples

@@ -1,49 +1,56 @@
-"""Finding mentions: noun phrases and pronouns among all spans, and each step's zero anaphor."""
+"""Finding noun phrases and pronouns among all spans, and verbs among all words."""
 
 from dataclasses import dataclass
 
 import torch
-import torch.nn.functional as F
 from jaxtyping import Bool, Float, Int
 from torch import Tensor, nn
 
-from cookref.link.batch import NOMINAL, PRONOUN, ZERO, Batch, Spans, integers
-from cookref.link.ops import Linear, Mlp, group_sum, pick, ranges
+from cookref.link.batch import PRONOUN, ZERO, Batch, Spans, integers
+from cookref.link.ops import Linear, Mlp, choose, group_sum, normalised, ranges
+from cookref.link.params import ModelParams
 from cookref.link.spans import SpanEncoder, Words
 
 MAX_SPAN_WORDS = 12
 _KEPT_PER_WORD = 0.5
-_VERB_HANDICAP = 1.0  # Taken off the logit of a one-word span that is also the step's verb.
+_VERB_HANDICAP = 1.0  # Taken off the logit of a one-word span that is also the sentence's verb.
+_NEVER = -1e4
 
 
 @dataclass(frozen=True)
 class Detection:
-    """Every candidate with its logit: the worded spans, then one zero anaphor per step."""
+    """Every candidate with its logit: the worded spans, and then the candidates for verbs.
+
+    Where a sentence is one action, that is its likeliest verb, scored as a zero anaphor. Otherwise
+    it is each of its words, scored as a verb.
+    """
 
     candidates: Spans
     logits: Float[Tensor, " candidate"]
     pronoun_logits: Float[Tensor, " worded"]
-    verb_log_probabilities: Float[Tensor, " word"]
+    verb_log_probabilities: Float[Tensor, " word"] | None  # Only where a sentence is one action.
     first_of_word: Int[Tensor, " word"]  # The first candidate that starts at each word.
     room: Int[Tensor, " word"]  # How many start there.
 
     @property
-    def verbs(self) -> Int[Tensor, " step"]:
-        return self.candidates.first[len(self.pronoun_logits) :]
+    def worded(self) -> int:
+        return len(self.pronoun_logits)
 
     def find(self, mentions: Spans) -> tuple[Int[Tensor, " mention"], Bool[Tensor, " mention"]]:
         """Each mention's candidate, and whether it has one: it may be too long."""
         is_zero, extra_words = mentions.kind == ZERO, mentions.last - mentions.first
         worded = self.first_of_word[mentions.first] + extra_words
-        index = torch.where(is_zero, len(self.pronoun_logits) + mentions.step, worded)
-        exists = is_zero | (extra_words < self.room[mentions.first])
+        index = torch.where(is_zero, self.worded + mentions.unit, worded)
+        has_zeros = self.verb_log_probabilities is not None
+        exists = torch.where(is_zero, has_zeros, extra_words < self.room[mentions.first])
         return index * exists, exists
 
     def decode(self) -> Int[Tensor, " mention"]:
         """The likely candidates, best first, skipping any span that overlaps a better one."""
         logits, has_spans = self.logits.clone(), self.room > 0
-        as_verb = self.verb_log_probabilities[has_spans].exp()
-        logits[self.first_of_word[has_spans]] -= _VERB_HANDICAP * as_verb
+        if self.verb_log_probabilities is not None:
+            as_verb = self.verb_log_probabilities[has_spans].exp()
+            logits[self.first_of_word[has_spans]] -= _VERB_HANDICAP * as_verb
         likely = (logits > 0).nonzero()[:, 0]
         likely = likely[logits[likely].argsort(descending=True, stable=True)]
         spans = self.candidates.take(likely)
@@ -57,61 +64,56 @@ class Detection:
         return integers(sorted(kept))
 
     def prune(self, batch: Batch) -> Int[Tensor, " mention"]:
-        """Each step's best candidates, so that linking is not quadratic in all spans."""
+        """Each sentence's best candidates, so that linking is not quadratic in all spans."""
         order = self.logits.argsort(descending=True, stable=True)
-        order = order[self.candidates.step[order].argsort(stable=True)]
-        step, rank = ranges(torch.bincount(self.candidates.step))
-        words = batch.steps.last - batch.steps.first + 1
-        return order[(rank < words[step] * _KEPT_PER_WORD) & (words[step] > 1)]
+        order = order[self.candidates.unit[order].argsort(stable=True)]
+        sentence, rank = ranges(torch.bincount(self.candidates.unit))
+        words = (batch.sentences.last - batch.sentences.first + 1)[sentence]
+        return order[(rank < words * _KEPT_PER_WORD) & (words > 1)]
 
 
 class MentionDetector(nn.Module):
-    def __init__(self, width: int) -> None:
+    def __init__(self, params: ModelParams) -> None:
         super().__init__()
-        self.span = Mlp(width, width // 2, 2)
-        self.verb = Linear(width, 1)
-        self.zero = Mlp(3 * width, width // 2, 1)
+        self.span = Mlp(params.width, params.width // 2, 2)
+        self.verb = Linear(params.width, 1)
+        self.zero = Mlp(3 * params.width, params.width // 2, 1)
+        self.finds_verbs = params.finds_verbs
+        if self.finds_verbs:  # Most words are no verbs, and most spans no mentions.
+            self.verb.bias.data[0], self.span.get_parameter("3.bias").data[0] = -2, -3
 
     def forward(self, encoder: SpanEncoder, words: Words, batch: Batch) -> Detection:
-        steps, step = batch.steps, batch.word_step
-        # A step's last word is its added full stop, where no span starts or ends.
-        position = torch.arange(batch.word_count, device=step.device)
-        room = (steps.last[step] - position).clamp(max=MAX_SPAN_WORDS)
+        sentences, sentence = batch.sentences, batch.word_sentence
+        # A sentence's last word is its added full stop, where no span starts or ends.
+        position = torch.arange(batch.word_count, device=sentence.device)
+        room = (sentences.last[sentence] - position).clamp(max=MAX_SPAN_WORDS)
         first, extra_words = ranges(room)
-        worded = Spans(step[first], first, first + extra_words, torch.full_like(first, NOMINAL))
+        worded = batch.spans(first, first + extra_words)
         vectors = encoder(words, worded)
         span_logits, pronoun_logits = self.span(vectors).float().unbind(1)
         worded.kind[pronoun_logits > 0] = PRONOUN
 
-        single = encoder(words, Spans(step, position, position, position))
-        verb_logits = self.verb(single)[:, 0].float().masked_fill(room == 0, -1e4)
-        verb_log_probabilities, verb = _choose_per_step(verb_logits, step, len(steps.step))
-        action = group_sum(single * verb_log_probabilities.exp()[:, None], step, len(verb))
-        stated = group_sum(
-            vectors * span_logits.detach().sigmoid()[:, None], worded.step, len(verb)
-        )
-        evidence = torch.cat(
-            [action, encoder(words, steps), F.layer_norm(stated, stated.shape[1:])], 1
-        )
-        zero_logits = self.zero(evidence)[:, 0].float().masked_fill(steps.first == steps.last, -1e4)
-
-        zeros = Spans(steps.step, verb, verb, torch.full_like(verb, ZERO))
+        verbs, log_probabilities = batch.spans(position, position, ZERO), None
+        single = encoder(words, verbs)
+        logits = self.verb(single)[:, 0].float().masked_fill(room == 0, _NEVER)
+        if not self.finds_verbs:
+            count = len(sentences.unit)
+            log_probabilities, best = choose(logits, sentence, count)
+            verbs = verbs.take(best)
+            logits = self.zero_logits(
+                group_sum(single * log_probabilities.exp()[:, None], sentence, count),
+                encoder(words, sentences),
+                group_sum(vectors * span_logits.detach().sigmoid()[:, None], worded.unit, count),
+            ).masked_fill(sentences.first == sentences.last, _NEVER)
         return Detection(
-            worded.join(zeros),
-            torch.cat([span_logits, zero_logits]),
+            worded.join(verbs),
+            torch.cat([span_logits, logits]),
             pronoun_logits,
-            verb_log_probabilities,
+            log_probabilities,
             room.cumsum(0) - room,
             room,
         )
 
-
-def _choose_per_step(logits: Tensor, step: Tensor, steps: int) -> tuple[Tensor, Tensor]:
-    """A log-softmax within each step, and each step's best word."""
-    top = logits.new_zeros(steps).scatter_reduce(
-        0, step, logits.detach(), "amax", include_self=False
-    )
-    shifted = logits - top[step]
-    tops = (shifted == 0).nonzero()[:, 0]
-    best = step.new_zeros(steps).scatter_reduce(0, step[tops], tops, "amin", include_self=False)
-    return shifted - pick(group_sum(shifted.exp(), step, steps).log(), step), best
+    def zero_logits(self, verbs: Tensor, clauses: Tensor, mention_sums: Tensor) -> Tensor:
+        """Whether each clause leaves its object unspoken."""
+        return self.zero(torch.cat([verbs, clauses, normalised(mention_sums)], 1))[:, 0].float()

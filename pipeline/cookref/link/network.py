@@ -1,28 +1,35 @@
 """The text network: tuned encoder layers, and an ensemble of heads."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import torch
-from jaxtyping import Float
+from jaxtyping import Bool, Float
 from torch import Tensor, nn
 
-from cookref.link.batch import NOMINAL, Batch, Spans
+from cookref.link.batch import NOMINAL, Batch, Spans, integers
+from cookref.link.clauses import Clauses, Parse, joined_verbs
 from cookref.link.config import ModelConfig
+from cookref.link.entries import name_candidates
 from cookref.link.graph import Graph
+from cookref.link.inputs import Chain
 from cookref.link.member import Member
 from cookref.link.mentions import Detection
+from cookref.link.ops import choose, mean
 from cookref.link.spans import Words, word_vectors
 from cookref.text.checkpoint import Checkpoint
 from cookref.text.encoder import Layers
 from cookref.text.languages import PROFILE_WIDTH
+
+Views = list[tuple[Member, Words]]  # Each member, with the words as it sees them.
 
 
 class Links(NamedTuple):
     graph: Graph
     probabilities: Float[Tensor, " pair"]
     relations: Float[Tensor, "pair relation"]
+    chain: Chain | None
+    inputs: Float[Tensor, " action_pair"]
 
 
 class Network(nn.Module):
@@ -46,54 +53,99 @@ class Network(nn.Module):
         self.register_buffer("language_means", torch.zeros(languages, checkpoint.width))
         self.register_buffer("language_profiles", torch.zeros(languages, PROFILE_WIDTH))
 
-    def encode(self, batch: Batch) -> list[Words]:
-        """The words as each member sees them."""
+    def encode(self, batch: Batch) -> Views:
         pieces = self.layers(batch.pieces, batch.windows)
         training_mean = self.language_means.sum(0) / max(len(self.language_means), 1)
         raw = word_vectors(
             pieces, batch, training_mean if self.config.model.span == "boundary" else None
         )
-        return [member.spans.words(raw) for member in self.members]
+        return [(member, member.spans.words(raw, batch)) for member in self.members]
 
-    def detect(self, words: list[Words], batch: Batch) -> Detection:
-        each = [member.detect(own, batch) for member, own in zip(self.members, words, strict=True)]
-        return replace(each[0], logits=_mean(detection.logits for detection in each))
+    def detect(self, views: Views, batch: Batch) -> Detection:
+        each = [member.detect(words, batch) for member, words in views]
+        return replace(each[0], logits=mean(detection.logits for detection in each))
 
-    def link(
-        self,
-        words: list[Words],
-        mentions: Spans,
-        batch: Batch,
-        mention_logits: Tensor | None = None,
-    ) -> Links:
-        graph = Graph(mentions, batch)
-        each = [
-            m.link(own, graph, batch, mention_logits)[-1]
-            for m, own in zip(self.members, words, strict=True)
-        ]
+    def parse(self, views: Views, batch: Batch) -> Parse:
+        """Find the verbs and the mentions."""
+        detection, params = self.detect(views, batch), self.config.model
+        if not params.finds_verbs:
+            clauses = Clauses(detection.candidates.take(slice(detection.worded, None)), batch)
+            if params.mentions != "candidates":
+                return Parse(clauses, detection.candidates.take(detection.decode()))
+            kept = detection.prune(batch)
+            return Parse(clauses, detection.candidates.take(kept), detection.logits[kept])
+        kept = detection.decode()
+        verb_words = kept[kept >= detection.worded] - detection.worded
+        clauses = Clauses.of(joined_verbs(verb_words, batch), batch)
+        worded = detection.candidates.take(kept[kept < detection.worded])
+        worded = worded._replace(unit=self._owners(views, worded, clauses))
+        logits = mean(member.zero_logits(words, worded, clauses) for member, words in views)
+        unspoken = ((logits > 0) & clauses.has_verb).nonzero()[:, 0]
+        return Parse(clauses, worded.join(clauses.zeros(unspoken)))
+
+    @torch.no_grad()
+    def given_parse(self, views: Views, batch: Batch) -> Parse:
+        """The recipes' own mentions and actions. What a recipe leaves out, the model fills in."""
+        mentions, verbs = batch.given_mentions, batch.given_verbs
+        if not self.config.model.finds_verbs:
+            every = Clauses.of(verbs, batch).verbs
+            is_last = every.unit.diff(append=integers([-1])) != 0
+            return Parse(Clauses(every.take(is_last), batch), mentions)
+        is_bare = integers([not example.given_verbs for example in batch.examples]).bool()
+        if is_bare.any():
+            words = torch.arange(batch.word_count, device=is_bare.device)
+            words = words[
+                is_bare[batch.word_recipe[words]] & ~torch.isin(words, batch.sentences.last)
+            ]
+            spans = batch.spans(words, words)
+            logits = mean(m.detector.verb(m.spans(own, spans))[:, 0] for m, own in views)
+            verbs = verbs.join(joined_verbs(words[logits > 0], batch))
+        clauses, owners = Clauses.of(verbs, batch), batch.given_owners
+        unit, is_unknown = clauses.at(owners), owners < 0
+        unit[is_unknown] = self._owners(views, mentions.take(is_unknown), clauses)
+        return Parse(clauses, mentions._replace(unit=unit))
+
+    def _owners(self, views: Views, mentions: Spans, clauses: Clauses) -> Tensor:
+        each = [member.owners(words, mentions, clauses) for member, words in views]
+        return each[0]._replace(logits=mean(own.logits for own in each)).best()
+
+    def graphs(self, parse: Parse) -> tuple[Graph, Chain | None]:
+        graph = Graph(parse, within_clauses=self.config.model.finds_verbs)
+        return graph, Chain(graph) if self.config.model.finds_verbs else None
+
+    def link(self, views: Views, parse: Parse) -> Links:
+        graph, chain = self.graphs(parse)
+        each = [member.link(words, graph, chain, parse.doubt)[-1] for member, words in views]
         linker = self.members[0].linker
-        belief = _mean(linker.probabilities(graph, scores[:, 0]) for scores in each)
+        belief = mean(linker.probabilities(graph, own.links[:, 0]) for own in each)
         if self.config.model.pair_features:  # The papers' systems take each pair alone.
             belief = _rallied(belief, graph)
-        return Links(graph, belief, _mean(scores[:, 1:].softmax(dim=1) for scores in each))
+        relations = mean(own.links[:, 1:].softmax(dim=1) for own in each)
+        inputs = [chain.beliefs(own.inputs) for own in each if chain and own.inputs]
+        return Links(graph, belief, relations, chain, mean(inputs or [belief[:0]]))
 
-    def span_vectors(self, words: list[Words], spans: Spans) -> Float[Tensor, "span dim"]:
-        return self.members[0].spans(words[0], spans).float()
+    def entries(self, views: Views, links: Links) -> tuple[Spans, list[Tensor]]:
+        """Each entry's name, and per recipe the belief in each mention's meaning each entry."""
+        batch = links.graph.clauses.batch
+        candidates = name_candidates(batch)
+        logits = mean(member.name_logits(words, candidates) for member, words in views)
+        names = candidates.take(choose(logits, candidates.unit, len(batch.entries.unit))[1])
+        each = [m.entry_logits(own, links.graph, links.probabilities, names) for m, own in views]
+        return names, [mean(one[-1].sigmoid() for one in own) for own in zip(*each, strict=True)]
 
-    def is_food(self, words: list[Words], spans: Spans) -> Tensor:
-        each = zip(self.members, words, strict=True)
-        return _mean(member.food(member.spans(own, spans))[:, 0] for member, own in each) > 0
+    def span_vectors(self, views: Views, spans: Spans) -> Float[Tensor, "span dim"]:
+        member, words = views[0]
+        return member.spans(words, spans).float()
+
+    def is_food(self, views: Views, spans: Spans) -> Bool[Tensor, " span"]:
+        return mean(member.food_logits(words, spans) for member, words in views) > 0
 
 
 def _rallied(belief: Float[Tensor, " pair"], graph: Graph) -> Float[Tensor, " pair"]:
-    """For "it" or an unspoken object, the best link gains the belief in the rest of its step.
+    """For "it" or an unspoken object, the best link gains the belief in the rest of its clause.
 
-    Split between a mention and its step, the belief could leave them with no antecedent at all.
+    Split between a mention and its result, the belief could leave them with no antecedent at all.
     """
     band = graph.to_band(belief)
     gains = (band == band.amax(dim=1, keepdim=True)) & (graph.nodes.kind != NOMINAL)[:, None]
-    return graph.to_pairs(torch.where(gains, graph.per_step(band).clamp(max=1), band))
-
-
-def _mean(tensors: Iterable[Tensor]) -> Tensor:
-    return torch.stack(list(tensors)).mean(0)
+    return graph.to_pairs(torch.where(gains, graph.per_clause(band).clamp(max=1), band))

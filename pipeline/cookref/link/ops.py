@@ -1,6 +1,6 @@
 """Small tensor operations on ragged groups."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import torch
 from jaxtyping import Float, Int
@@ -81,3 +81,22 @@ class Dropout(nn.Dropout):
         draws = torch.empty(x.numel() // 4 + 1, dtype=torch.int64).random_(-(2**63), None)
         kept = draws.view(torch.int16)[: x.numel()].view(x.shape) >= int(self.p * 2**16) - 2**15
         return x * kept.to(x.dtype).div_(1 - self.p)
+
+
+def choose(logits: Tensor, group: Tensor, groups: int) -> tuple[Tensor, Tensor]:
+    """A log-softmax within each group, and each group's best item."""
+    top = logits.new_zeros(groups).scatter_reduce(
+        0, group, logits.detach(), "amax", include_self=False
+    )
+    shifted = logits - top[group]
+    tops = (shifted == 0).nonzero()[:, 0]
+    best = group.new_zeros(groups).scatter_reduce(0, group[tops], tops, "amin", include_self=False)
+    return shifted - pick(group_sum(shifted.exp(), group, groups).log(), group), best
+
+
+def normalised(vectors: Float[Tensor, "row dim"]) -> Tensor:
+    return nn.functional.layer_norm(vectors.float(), vectors.shape[1:])
+
+
+def mean(tensors: Iterable[Tensor]) -> Tensor:
+    return torch.stack(list(tensors)).mean(0)

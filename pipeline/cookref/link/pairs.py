@@ -7,7 +7,7 @@ import torch.nn.functional as F
 from jaxtyping import Float
 from torch import Tensor, nn
 
-from cookref.link.batch import STEP
+from cookref.link.batch import RESULT
 from cookref.link.fusion import FUSIONS
 from cookref.link.graph import Graph
 from cookref.link.ops import Linear, Mlp, in_few_sizes, pick
@@ -16,7 +16,7 @@ from cookref.recipe.records import Relation
 
 RELATIONS: tuple[Relation, ...] = get_args(Relation)
 DISTANCE_BINS = 30
-NODE_KINDS = STEP + 1
+NODE_KINDS = RESULT + 1
 # Pairs times their width: what suits a CPU's cache, and what bounds a GPU's memory.
 _VALUES_AT_ONCE = {"cpu": 1 << 21, "cuda": 1 << 26}
 
@@ -27,7 +27,7 @@ class Nodes(NamedTuple):
     vectors: Float[Tensor, "node node_dim"]
     spelling: Float[Tensor, "node spelling"]
     features: Float[Tensor, "pair feature"]
-    pictures: Float[Tensor, "step picture_dim"] | None
+    pictures: Float[Tensor, "clause picture_dim"] | None
     frozen: int = 0  # The first columns of `vectors` that come straight from a frozen encoder.
 
 
@@ -61,10 +61,10 @@ class PairScorer(nn.Module):
         learnt = vectors[:, nodes.frozen :].contiguous()
         of_frozen, of_rest = self.product.weight.tensor_split([nodes.frozen], dim=1)
         distances = self.distances().to(sides.dtype)
-        step, kind = graph.nodes.step, graph.nodes.kind * self.by_kind
+        clause, kind = graph.nodes.unit, graph.nodes.kind * self.by_kind
 
         def score(a: Tensor, b: Tensor, own: Tensor) -> Tensor:
-            distance = (step[a] - step[b]).clamp(max=DISTANCE_BINS)
+            distance = (clause[a] - clause[b]).clamp(max=DISTANCE_BINS)
             hidden = F.linear(torch.cat([pick(learnt, a) * pick(learnt, b), own], dim=1), of_rest)
             if nodes.frozen:
                 hidden += F.linear(pick(frozen, a).mul_(pick(frozen, b)), of_frozen)
@@ -72,7 +72,7 @@ class PairScorer(nn.Module):
             hidden += pick(as_antecedent, b)
             hidden += pick(distances, (distance * NODE_KINDS + kind[a]) * NODE_KINDS + kind[b])
             if self.fusion is not None:
-                hidden += self.fusion(nodes.pictures, step[a], step[b])
+                hidden += self.fusion(nodes.pictures, clause[a], clause[b])
             return self.output(hidden.relu_())
 
         columns = graph.anaphors, graph.antecedents, features

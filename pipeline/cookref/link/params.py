@@ -1,8 +1,8 @@
 """The shape of the joint model. Every system of both papers is a setting of these."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, NonNegativeInt, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from cookref.runtime.params import Params
 
@@ -15,6 +15,7 @@ class ModelParams(Params):
 
     fusion: Fusion
     localization: Literal["joint", "find2find", "dvsa", "none"]
+    actions: Literal["verbs", "sentences"]
     mentions: Literal["detected", "candidates", "gold"]
     span: Literal["projected", "boundary"]
     link_loss: Literal["sigmoid", "softmax"]
@@ -27,7 +28,21 @@ class ModelParams(Params):
     input_dropout: Probability
     dropout: Probability
     link_threshold: Probability
+    input_threshold: Probability
     box_threshold: Probability
+
+    @model_validator(mode="after")
+    def _check_actions(self) -> Self:
+        as_papers = self.mentions == "candidates" or self.span == "boundary"
+        if self.finds_verbs and (as_papers or not self.pair_features):
+            raise ValueError(
+                "the papers' candidates, boundary spans and bare pairs need model.actions=sentences"
+            )
+        return self
+
+    @property
+    def finds_verbs(self) -> bool:
+        return self.actions == "verbs"
 
     @property
     def needs_video(self) -> bool:

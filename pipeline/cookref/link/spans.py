@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import torch
 import torch.nn.functional as F
-from jaxtyping import Float
+from jaxtyping import Float, Int
 from torch import Tensor, nn
 
 from cookref.link.batch import Batch, Spans
@@ -13,6 +13,7 @@ from cookref.link.params import ModelParams
 
 WIDTH_BINS = (1, 2, 3, 4, 8, 16)
 _PAPER_WIDTH_EMBEDDING = 20
+_DILATIONS = (1, 2, 4)
 
 
 class Words(NamedTuple):
@@ -29,11 +30,30 @@ def word_vectors(pieces: Float[Tensor, "piece dim"], batch: Batch, centre: Tenso
 
     With none given, that is its own recipe's mean, which also takes away most of the language.
     """
-    raw = group_mean(pieces.float(), batch.piece_word, batch.word_count + 1)[:-1]
+    raw = group_mean(pieces.float(), batch.piece_word, len(batch.words) + 1)[:-1]
     if centre is None:
-        recipe = batch.step_recipe[batch.word_step]
-        centre = pick(group_mean(raw, recipe, len(batch.examples)), recipe)
+        recipe, steps = batch.word_recipe, slice(batch.word_count)
+        centre = pick(group_mean(raw[steps], recipe[steps], len(batch.examples)), recipe)
     return F.layer_norm(raw - centre, raw.shape[1:])
+
+
+class _Neighbours(nn.Module):
+    """Dilated convolutions within a sentence, which learn where its clauses begin and end."""
+
+    def __init__(self, params: ModelParams) -> None:
+        super().__init__()
+        self.layers = nn.ModuleList(Linear(3 * params.width, params.width) for _ in _DILATIONS)
+        self.roles = Linear(params.width, 3 * params.width)
+        self.dropout = Dropout(params.dropout)
+
+    def forward(self, x: Float[Tensor, "word dim"], line: Int[Tensor, " word"]) -> Tensor:
+        for layer, gap in zip(self.layers, _DILATIONS, strict=True):
+            own = F.layer_norm(x, x.shape[1:])
+            padded, lines = F.pad(own, (0, 0, gap, gap)), F.pad(line, (gap, gap), value=-1)
+            before = padded[: -2 * gap] * (lines[: -2 * gap] == line)[:, None]
+            after = padded[2 * gap :] * (lines[2 * gap :] == line)[:, None]
+            x = x + self.dropout(layer(torch.cat([before, own, after], dim=1)).relu().float())
+        return self.roles(F.layer_norm(x, x.shape[1:])).float()
 
 
 class SpanEncoder(nn.Module):
@@ -51,12 +71,15 @@ class SpanEncoder(nn.Module):
         self.width = nn.Embedding(len(WIDTH_BINS) + 1, _PAPER_WIDTH_EMBEDDING)
         self.from_width = nn.Linear(_PAPER_WIDTH_EMBEDDING, params.width, bias=False)
         nn.init.normal_(self.width.weight, std=0.3)
+        self.neighbours = _Neighbours(params) if params.finds_verbs else None
         boundary_width = 2 * encoder_width + _PAPER_WIDTH_EMBEDDING
         self.node_width = params.width if self.is_projected else boundary_width
         self.frozen_width = 0 if self.is_projected or params.tuned_layers else 2 * encoder_width
 
-    def words(self, raw: Float[Tensor, "word encoder_dim"]) -> Words:
+    def words(self, raw: Float[Tensor, "word encoder_dim"], batch: Batch) -> Words:
         roles = self.roles(self.input_dropout(raw)).float()
+        if self.neighbours is not None:
+            roles = roles + self.neighbours(roles.chunk(3, dim=1)[2], batch.word_line)
         return Words(raw, *(role.contiguous() for role in roles.chunk(3, dim=1)))
 
     def forward(self, words: Words, spans: Spans) -> Float[Tensor, "span dim"]:

@@ -11,6 +11,7 @@ from cookref.evaluate.boxes import ANSWERS
 from cookref.link.batch import Example
 from cookref.link.decoding import Linked, link_recipes
 from cookref.link.examples import Stores
+from cookref.recipe.flow import with_ingredients
 from cookref.resolve.corpus_boxes import localize
 from cookref.resolve.model import JointModel
 from cookref.resolve.model_folder import load_model
@@ -38,7 +39,9 @@ def predict(
     }
     boxed_videos = by_video(asked.values() if shape.localization != "none" else ())
     recipes = [r for r in corpus.recipes if (r.id, r.language) in scored or r.id in boxed_videos]
-    examples = stores.examples(sorted(recipes, key=lambda recipe: recipe.id), model.config)
+    examples = stores.examples(
+        sorted(recipes, key=lambda recipe: recipe.id), corpus.conventions, model.config
+    )
     finds_mentions = shape.mentions != "gold"
     given = _link(model, examples, True)
     found = _link(model, examples, False) if finds_mentions else given
@@ -57,7 +60,8 @@ def predict(
         "low_threshold": [own.recipe for own in doubtful],
     }
     for name, recipes in files.items():
-        write_jsonl((r for r in recipes if (r.id, r.language) in scored), out / f"{name}.jsonl")
+        own = (with_ingredients(r) for r in recipes if (r.id, r.language) in scored)
+        write_jsonl(own, out / f"{name}.jsonl")
     ANSWERS.write_rows(out / "boxes.parquet", rows)
 
 

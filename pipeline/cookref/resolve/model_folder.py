@@ -38,6 +38,8 @@ def read_config(folder: Path) -> ModelConfig:
                 f"{path}: format version {version} is newer than the {FORMAT_VERSION} that this "
                 "cookref reads. Upgrade cookref."
             )
+        if version < 3:  # Those models took each sentence for an action.
+            content["model"] |= {"actions": "sentences", "input_threshold": 0.5}
         return ModelConfig.model_validate(content)
     except ValidationError as error:
         raise CookrefError(f"{path}: {describe(error)}. {_REMEDY}") from None

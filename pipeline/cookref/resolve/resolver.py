@@ -10,11 +10,10 @@ from cookref.errors import CookrefError
 from cookref.link.batch import Example
 from cookref.link.decoding import link_recipes
 from cookref.reading.plain import read_plain
-from cookref.recipe.flow import with_ingredients
+from cookref.recipe.flow import with_ingredients, with_one_action_a_step
 from cookref.recipe.records import Recipe, Step
 from cookref.resolve.model_folder import load_model, read_config
 from cookref.resolve.resolution import Resolution
-from cookref.resolve.sentences import Sentences
 from cookref.text.checkpoint import Checkpoint
 from cookref.text.document import DocumentReader, batches
 from cookref.text.encoder import FrozenEncoder
@@ -63,13 +62,14 @@ class Resolver:
                 f"{len(own)} recipes have {len(footage)} videos. Give each a video or None."
             )
         self._check_request(footage, mentions)
-        split = [Sentences(recipe, split=mentions != "gold") for recipe in own]
-        documents = [self._reader.read(sentences.recipe) for sentences in split]
+        if mentions == "gold":
+            own = list(map(with_one_action_a_step, own))
+        documents = [self._reader.read(recipe) for recipe in own]
         results: list[Resolution] = []
         for part in batches(documents):
             pieces = self._encoder.encode(documents[part])
-            examples = list(map(Example, (s.recipe for s in split[part]), documents[part], pieces))
-            results += self._resolve(examples, split[part], footage[part], mentions == "gold")
+            examples = list(map(Example, own[part], documents[part], pieces))
+            results += self._resolve(examples, footage[part], mentions == "gold")
         return results
 
     def _with_language(self, recipe: Recipe) -> Recipe:
@@ -81,14 +81,13 @@ class Resolver:
     def _resolve(
         self,
         examples: list[Example],
-        split: list[Sentences],
         videos: Sequence[Video | None],
         given: bool,
     ) -> Iterator[Resolution]:
         text_only = link_recipes(
             self._model, [e for e, v in zip(examples, videos, strict=True) if v is None], given
         )
-        for example, sentences, video in zip(examples, split, videos, strict=True):
+        for example, video in zip(examples, videos, strict=True):
             stills: dict[float, Still] = {}
             if video is None:
                 recipe = next(text_only).recipe
@@ -96,7 +95,7 @@ class Resolver:
                 from cookref.resolve.with_video import watch
 
                 recipe, stills = watch(self._model, self._folder, example, Path(video), given)
-            recipe = with_ingredients(sentences.rejoin(recipe))
+            recipe = with_ingredients(recipe)
             yield Resolution(
                 recipe.id, recipe.steps, recipe.language, recipe.title, recipe.ingredients, stills
             )

@@ -14,27 +14,40 @@ from cookref.recipe.records import Recipe
 from cookref.runtime.device import device
 from cookref.runtime.hub import model_file, model_folder
 from cookref.text.lexicon import entry
+from cookref.text.sentences import sentence_spans
 from cookref.text.words import Word, split_words
 
 WINDOW_PIECES = 512
 _PIECES_PER_WORD = 24
 _SHORT_PIECES = 24
+_ENTRY_WORDS = 20  # An entry names its food early, and may ramble on.
 
 
 @dataclass(frozen=True, slots=True)
 class Document:
+    """The steps' words, in sentences. The ingredient list follows in windows of its own."""
+
     words: list[Word]
     step_starts: list[int]  # The first word of each step, then the number of words.
+    sentence_starts: list[int]  # The same for sentences.
+    entries: list[list[Word]]
     pieces: NDArray[np.int64]
-    piece_words: NDArray[np.int64]  # -1 for the markers that open and close a window.
+    piece_words: NDArray[np.int64]  # -1 for the list, and for the markers around a window.
+    piece_entry_words: NDArray[np.int64]  # The same for the list's words, and -1 for the steps.
     windows: list[int]  # Lengths, in pieces.
     lead_in: list[int]  # Pieces that the encoder reads first. They get no vectors.
 
     def covering(self, step: int, start: int, end: int) -> tuple[int, int]:
         """The first and last word that characters [start, end) of a step touch."""
-        words = range(self.step_starts[step], self.step_starts[step + 1])
-        first = next((i for i in words if self.words[i].end > start), words[-1])
-        return first, max([first, *(i for i in words if self.words[i].start < end)])
+        at = self.step_starts[step]
+        first, last = covering(self.words[at : self.step_starts[step + 1]], start, end)
+        return at + first, at + last
+
+
+def covering(words: Sequence[Word], start: int, end: int) -> tuple[int, int]:
+    touched = [i for i, word in enumerate(words) if max(word.start, start) < min(word.end, end)]
+    after = next((i for i, word in enumerate(words) if word.end > start), len(words) - 1)
+    return (touched[0], touched[-1]) if touched else (after, after)
 
 
 class DocumentReader:
@@ -48,20 +61,45 @@ class DocumentReader:
         self._known: dict[str, list[int]] = {}
 
     def read(self, recipe: Recipe) -> Document:
-        steps = split_words([step.text for step in recipe.steps])
-        words = list(chain.from_iterable(steps))
-        pieces = [self._pieces(word.form) for word in words]
-        starts = list(accumulate(map(len, steps), initial=0))
+        places = [(n, *own) for n, s in enumerate(recipe.steps) for own in sentence_spans(s.text)]
+        texts = [recipe.steps[step].text[start:end] for step, start, end in places]
+        sentences = split_words(texts)
+        words = [
+            Word(start + word.start, start + word.end, word.form)
+            for (_, start, _), own in zip(places, sentences, strict=True)
+            for word in own
+        ]
+        starts = list(accumulate(map(len, sentences), initial=0))
+        step_starts = [at for at, (_, start, _) in zip(starts, places, strict=False) if not start]
+        ids, owners, windows = self._packed(sentences)
+        # From "Wash rice. Cook." alone, the encoder cannot tell that these are instructions.
+        opening = (len(ids) < _SHORT_PIECES and entry("lead_in", recipe.language)) or ""
+        listed = split_words([own.text for own in recipe.ingredients])
+        entries = [own[:-1][:_ENTRY_WORDS] + own[-1:] for own in listed]
+        list_ids, list_owners, list_windows = self._packed(entries)
+        return Document(
+            words,
+            [*step_starts, len(words)],
+            starts,
+            entries,
+            np.array(ids + list_ids),
+            np.array(owners + [-1] * len(list_ids)),
+            np.array([-1] * len(ids) + list_owners),
+            windows + list_windows,
+            [piece for form in opening.split() for piece in self._pieces(form)],
+        )
+
+    def _packed(self, sentences: list[list[Word]]) -> tuple[list[int], list[int], list[int]]:
+        """The pieces, the word of each, and the windows' lengths."""
+        pieces = [self._pieces(word.form) for word in chain.from_iterable(sentences)]
         ids, owners = [], []
         lengths: list[int] = []
+        starts = list(accumulate(map(len, sentences), initial=0))
         for window in _windows([len(own) for own in pieces], starts):
             ids += [self._open, *(piece for i in window for piece in pieces[i]), self._close]
             owners += [-1, *(i for i in window for _ in pieces[i]), -1]
             lengths.append(len(ids) - sum(lengths))
-        # From "Wash rice. Cook." alone, the encoder cannot tell that these are instructions.
-        opening = (len(ids) < _SHORT_PIECES and entry("lead_in", recipe.language)) or ""
-        lead_in = [piece for form in opening.split() for piece in self._pieces(form)]
-        return Document(words, starts, np.array(ids), np.array(owners), lengths, lead_in)
+        return ids, owners, lengths
 
     def _pieces(self, form: str) -> list[int]:
         if form not in self._known:
@@ -81,13 +119,13 @@ def batches(documents: Sequence[Document]) -> Iterator[slice]:
             start, total = stop, 0
 
 
-def _windows(piece_counts: Sequence[int], step_starts: Sequence[int]) -> list[range]:
-    """Runs of words that fit the encoder, cut between steps unless one step is too long."""
+def _windows(piece_counts: Sequence[int], starts: Sequence[int]) -> list[range]:
+    """Runs of words that fit the encoder, cut between sentences unless one is too long."""
     before = np.cumsum([0, *piece_counts])
     windows, start = [], 0
     while start < len(piece_counts):
         fits = int(np.searchsorted(before, before[start] + WINDOW_PIECES - 2, side="right")) - 1
-        last_boundary = step_starts[bisect_right(step_starts, fits) - 1]
+        last_boundary = starts[bisect_right(starts, fits) - 1]
         windows.append(range(start, last_boundary if last_boundary > start else fits))
         start = windows[-1].stop
     return windows

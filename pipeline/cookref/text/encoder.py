@@ -126,7 +126,11 @@ class FrozenEncoder:
     @torch.no_grad()
     def encode(self, documents: Sequence[Document]) -> list[Float[Tensor, "piece dim"]]:
         """Each document's vectors, in float16 as the feature store keeps them."""
-        windows = [len(own.lead_in) + length for own in documents for length in own.windows]
+        windows = [
+            length + len(own.lead_in) * (number == 0)
+            for own in documents
+            for number, length in enumerate(own.windows)
+        ]
         runs = [np.insert(own.pieces, 1, own.lead_in) for own in documents]
         words = self._words.index_select(0, torch.from_numpy(np.concatenate(runs))).to(device())
         positions = torch.cat([self._positions[:length] for length in windows])

@@ -23,11 +23,11 @@ class Word(NamedTuple):
     form: str
 
 
-def split_words(steps: Sequence[str]) -> list[list[Word]]:
-    """Each step's words, closed by one full stop of no width, however the writer closed it."""
-    dotless = _has_dotless_i(steps)
+def split_words(sentences: Sequence[str]) -> list[list[Word]]:
+    """Each sentence's words, closed by one full stop of no width, however the writer closed it."""
+    dotless = _has_dotless_i(sentences)
     split = []
-    for text in steps:
+    for text in sentences:
         words = [
             Word(match.start(), match.end(), _fold(match[0], dotless))
             for match in _WORD.finditer(text)

@@ -1,68 +1,128 @@
 """A batch's annotations as tensors, made once for all the members that learn from it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
-from jaxtyping import Float, Int
+import torch
+from jaxtyping import Bool, Float, Int
 from torch import Tensor
 
-from cookref.link.batch import Batch, Spans, integers
+from cookref.link.batch import Batch, Example, integers
 from cookref.link.graph import Graph
+from cookref.link.inputs import Chain
 from cookref.link.pairs import RELATIONS
+from cookref.recipe.records import Mention
 from cookref.train.params import TrainParams
+from cookref.train.teachers import Task, Teachers
 
-UNLINKED, _UNNAMED = -2, -1
+# A pair's label is its relation's number, or one of these. Of an anaphor's LOOSE pairs, one is
+# right: its corpus says where it comes from, but does not choose between a mention and a result.
+UNKNOWN, LOOSE, UNLINKED, UNNAMED = -4, -3, -2, -1
 
 
 class Gold:
-    def __init__(self, batch: Batch, params: TrainParams) -> None:
-        self.batch = batch
-        # For each step, whether its labels may be used.
-        self.teaches_mentions = self._per_step(params.teaches_mentions)
-        self.teaches_links = self._per_step(params.teaches_links)
+    def __init__(self, batch: Batch, params: TrainParams, teachers: Teachers) -> None:
+        self.batch, self._params, self._teachers = batch, params, teachers
+
+    def teaches(self, task: Task) -> Float[Tensor, " recipe"]:
+        """1 where a recipe's labels may be used for the task."""
+        is_link = task in ("inputs", "entries")
+        languages = self._params.teaches_links if is_link else self._params.teaches_mentions
+        return self.where(
+            lambda own: own.convention in self._teachers[task] and languages(own.recipe.language)
+        )
+
+    def where(self, test: Callable[[Example], bool]) -> Float[Tensor, " recipe"]:
+        return integers([test(example) for example in self.batch.examples]).float()
 
     @cached_property
-    def verbs(self) -> Int[Tensor, " verb"]:
-        """The word of each step's verb, where that is known."""
-        placed = zip(self.batch.examples, self.batch.word_offsets, strict=False)
-        return integers(
-            [
-                offset + example.document.covering(number, *step.verb)[0]
-                for example, offset in placed
-                for number, step in enumerate(example.recipe.steps)
-                if step.verb
-            ]
-        )
+    def mentions(self) -> list[Mention]:
+        return [m for example in self.batch.examples for _, m in example.recipe.mentions()]
 
     @cached_property
     def food(self) -> Int[Tensor, " mention"]:
         """1 for a food, 0 for another thing, and -1 where that is not known."""
-        labels = (m.is_food for own in self.batch.examples for _, m in own.recipe.mentions())
-        return integers([-1 if label is None else label for label in labels])
+        return integers([-1 if m.is_food is None else m.is_food for m in self.mentions])
 
-    @cached_property
-    def links(self) -> tuple[Graph, Int[Tensor, " pair"]]:
-        return self.links_among(self.batch.given_mentions)
+    def links(self, graph: Graph) -> Int[Tensor, " pair"]:
+        """Each pair's label. The gold mentions must be the graph's first."""
+        labels = torch.full((graph.size, graph.reach), UNLINKED)
+        mention_nodes, result_nodes = iter(graph.mention_node.tolist()), graph.result_node.tolist()
+        clause_of, is_result = graph.nodes.unit.tolist(), graph.is_result.tolist()
+        last_of_step = {step: clause for clause, step in enumerate(graph.clauses.step.tolist())}
+        band = labels.numpy()
 
-    def links_among(self, mentions: Spans) -> tuple[Graph, Int[Tensor, " pair"]]:
-        """The graph and each pair's gold relation. The gold mentions must come first."""
-        graph = Graph(mentions, self.batch)
-        mention_nodes, step_nodes = iter(graph.mention_node.tolist()), graph.step_node.tolist()
-        cells, codes = [], []
-        for example, first_step in zip(self.batch.examples, self.batch.step_offsets, strict=False):
+        def label(node: int, target: int, code: int) -> None:
+            if 0 <= node - 1 - target < graph.reach:
+                band[node, node - 1 - target] = code
+
+        for (example, clauses), first_step in zip(
+            self._clauses(graph), self.batch.step_offsets, strict=False
+        ):
             nodes = {mention.id: next(mention_nodes) for _, mention in example.recipe.mentions()}
             for _, mention in example.recipe.mentions():
+                node = nodes[mention.id]
+                if not self._teaches_links(example, mention):
+                    band[node] = UNKNOWN
+                    continue
                 for link in mention.antecedents:
                     if link.step is None:
                         target = nodes[link.mention or ""]
                     else:
-                        target = step_nodes[first_step + link.step]
-                    if 0 <= (back := nodes[mention.id] - 1 - target) < graph.reach:
-                        cells.append(nodes[mention.id] * graph.reach + back)
-                        codes.append(RELATIONS.index(link.relation) if link.relation else _UNNAMED)
-        band = graph.cells.new_full((graph.size * graph.reach,), UNLINKED)
-        return graph, graph.to_pairs(band.index_copy(0, integers(cells), integers(codes)))
+                        clause = last_of_step[first_step + link.step]
+                        target = result_nodes[clauses.get(link.action or "", clause)]
+                    code = RELATIONS.index(link.relation) if link.relation else UNNAMED
+                    if example.convention == "reciperef":  # It skips results and zero anaphors.
+                        code = LOOSE
+                        for later in range(target, node):
+                            if is_result[later]:
+                                label(node, later, LOOSE)
+                    elif example.convention in ("flow_graphs", "risec"):
+                        code = LOOSE
+                        for part in range(max(node - graph.reach, 0), target):
+                            if clause_of[part] == clause_of[target]:
+                                label(node, part, LOOSE)
+                    label(node, target, code)
+        return graph.to_pairs(labels.to(graph.cells.device))
 
-    def _per_step(self, teaches: Callable[[str | None], bool]) -> Float[Tensor, " step"]:
-        own = [teaches(example.recipe.language) for example in self.batch.examples]
-        return integers(own).float()[self.batch.step_recipe]
+    def _teaches_links(self, example: Example, mention: Mention) -> bool:
+        # These corpora leave many phrases unlinked, and link a name to the action that made it.
+        is_doubtful = mention.kind == "nominal" or not mention.antecedents
+        if is_doubtful and example.convention in ("flow_graphs", "risec"):
+            return False
+        return self._params.teaches_links(example.recipe.language)
+
+    def inputs(self, chain: Chain) -> tuple[Float[Tensor, " pair"], Bool[Tensor, " clause"]]:
+        """Each pair's label, and whether it is known who takes up each clause's result."""
+        cells = []
+        for example, clauses in self._clauses(chain.graph):
+            pairs = (
+                (clauses[action.id], clauses[source])
+                for _, action in example.recipe.actions()
+                for source in action.inputs
+            )
+            cells += [a * chain.reach + a - 1 - b for a, b in pairs if 0 < a - b <= chain.reach]
+        band = torch.zeros(chain.size * chain.reach, device=chain.cells.device)
+        band = band.index_fill(0, integers(cells), 1).view(chain.size, -1) * chain.valid
+        own = chain.graph.clauses
+        # RISeC names only the inputs that are unspoken.
+        is_whole = self.where(lambda example: example.convention != "risec")[own.recipe] > 0
+        is_known = (is_whole | chain.received(band).any(1)) & own.has_verb
+        return chain.to_pairs(band), is_known & (self.teaches("inputs")[own.recipe] > 0)
+
+    def entries(self, graph: Graph) -> list[Float[Tensor, "mention entry"]]:
+        """Per recipe, for its mentions in the order of the graph."""
+        ordered = (self.mentions[i] for i in graph.order[~graph.is_result].tolist())
+        labels = []
+        for example in self.batch.examples:
+            own = torch.zeros(len(example.given_mentions), len(example.recipe.ingredients))
+            for row in own.numpy():
+                row[list(next(ordered).entries)] = 1
+            labels.append(own.to(graph.cells.device))
+        return labels
+
+    def _clauses(self, graph: Graph) -> Iterator[tuple[Example, dict[str, int]]]:
+        """Each example, with the clause of each of its actions."""
+        clauses = iter(graph.clauses.at(self.batch.given_verbs.first).tolist())
+        for example in self.batch.examples:
+            yield example, {action.id: next(clauses) for _, action in example.recipe.actions()}

@@ -29,9 +29,15 @@ def initial_model(
         own = [example for example in examples if example.recipe.language == language]
         mean = torch.stack([example.pieces.float().mean(0) for example in own]).mean(0)
         known[language] = mean, profile(example.recipe for example in own)
-    config = config.model_copy(
-        update={"languages": tuple(known), "trained_on": tuple(sorted(seen))}
-    )
+    learnt = {
+        "languages": tuple(known),
+        "trained_on": tuple(sorted(seen)),
+        "knows_food": any(m.is_food is not None for e in examples for _, m in e.recipe.mentions())
+        or bool(start and earlier.knows_food),
+        "knows_lists": config.model.finds_verbs
+        and (any(e.recipe.ingredients for e in examples) or bool(start and earlier.knows_lists)),
+    }
+    config = config.model_copy(update=learnt)
     model = JointModel(config, Checkpoint(config.text_features.encoder))
     model.language_means, model.language_profiles = map(
         torch.stack, zip(*known.values(), strict=True)

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from cookref.link.batch import Batch, Example, Spans, integers
-from cookref.link.spans import Words
+from cookref.link.network import Views
 from cookref.localize.localizers import Find2Find, Queries
 from cookref.localize.queries import resolved_queries
 from cookref.recipe.flow import with_ingredients
@@ -49,7 +49,7 @@ class LocalizationLoss:
     def __call__(
         self,
         model: JointModel,
-        words: list[Words],
+        views: Views,
         mentions: Spans,
         batch: Batch,
         rng: random.Random,
@@ -60,14 +60,15 @@ class LocalizationLoss:
         others = {
             step: [bag_of[o] for o in keys if self._differ(keys[step], keys[o])] for step in keys
         }
-        steps, gold = mentions.step.tolist(), len(batch.given_mentions.step)
+        steps = batch.sentence_step[batch.word_sentence[mentions.first]].tolist()
+        gold = len(batch.given_mentions.first)
         rows = [row for row in range(gold) if others.get(steps[row])]
         if not rows:
             return []
         bags = integers(
             [[bag_of[steps[row]], *rng.choices(others[steps[row]], k=_NEGATIVES)] for row in rows]
         )
-        spans = model.span_vectors(words, mentions)
+        spans = model.span_vectors(views, mentions)
         text, food = (part[rows].to(device()) for part in self._queries(model, batch))
         losses = []
         for name, localizer in model.localizers.items():
@@ -80,7 +81,7 @@ class LocalizationLoss:
             if wrong and isinstance(localizer, Find2Find):
                 own_bags = integers([[bag_of[steps[row]]] for row in wrong])
                 loss = loss + localizer.wrong_span_loss(shared[wrong], regions, own_bags)
-            losses.append(loss / len(batch.steps.step))
+            losses.append(loss / len(batch.sentences.unit))
         return losses
 
     def _bags(self, batch: Batch) -> tuple[dict[int, _StepKey], list[list[Regions]]]:

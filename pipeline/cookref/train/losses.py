@@ -1,4 +1,4 @@
-"""The losses of the text tasks. Each is a sum over a batch, divided by its number of steps."""
+"""The losses of the text tasks. Each is a sum over a batch."""
 
 from collections.abc import Sequence
 
@@ -7,86 +7,172 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from cookref.link.batch import PRONOUN, ZERO, Batch, Spans
+from cookref.link.clauses import Parse
+from cookref.link.entries import name_candidates
 from cookref.link.graph import Graph
+from cookref.link.inputs import Chain
+from cookref.link.linker import Round
+from cookref.link.member import Member
 from cookref.link.mentions import Detection
-from cookref.link.ops import pick
+from cookref.link.ops import choose, mean, pick, ranges
 from cookref.link.pairs import RELATIONS
-from cookref.train.gold import UNLINKED, Gold
+from cookref.link.spans import Words
+from cookref.train.gold import LOOSE, UNKNOWN, UNLINKED, Gold
+from cookref.train.teachers import WHOLE
 
 # Bridging between two mentions is rare; without weights it would never be named.
 _RELATION_WEIGHTS = {"coreference": 1.0, "near_identity": 1.0, "bridging": 3.0}
+_BESIDE_A_VERB = 0.1  # Corpora differ on whether "stir in" and "allow to cool" are one verb.
+_NO_MENTION = 0.3
 
 
 def mention_loss(detection: Detection, gold: Gold) -> Tensor:
-    batch, teaches = gold.batch, gold.teaches_mentions
+    batch = gold.batch
     index, exists = detection.find(batch.given_mentions)
     index, kind = index[exists], batch.given_mentions.kind[exists]
     labels = torch.zeros_like(detection.logits).index_fill(0, index, 1.0)
-    weights = teaches[detection.candidates.step]
+    recipe = batch.sentence_recipe[detection.candidates.unit]
+    weights = gold.teaches("spans")[recipe]
+    rest = slice(detection.worded, None)
+    has_zeros = detection.verb_log_probabilities is not None
+    weights[rest] = gold.teaches("zeros")[recipe[rest]] * has_zeros
     worded = index[kind != ZERO]
     is_pronoun = (kind[kind != ZERO] == PRONOUN).float()
     total = _binary(detection.logits, labels, weights)
-    total = total + _binary(detection.pronoun_logits[worded], is_pronoun, weights[worded])
-    return total / len(teaches)
+    return total + _binary(detection.pronoun_logits[worded], is_pronoun, weights[worded])
 
 
 def verb_loss(detection: Detection, gold: Gold) -> Tensor:
-    weights = gold.teaches_mentions[gold.batch.word_step[gold.verbs]]
-    chosen = pick(detection.verb_log_probabilities, gold.verbs)
-    return -(chosen * weights).sum() / len(gold.teaches_mentions)
+    batch, verbs = gold.batch, gold.batch.given_verbs
+    recipe = batch.word_recipe[: batch.word_count]
+    weights = gold.teaches("verbs")[recipe]
+    if detection.verb_log_probabilities is not None:
+        return -(pick(detection.verb_log_probabilities, verbs.first) * weights[verbs.first]).sum()
+    labels = _covered(verbs, batch)
+    is_beside = F.max_pool1d(labels[None], 5, 1, 2)[0] > labels + _covered(
+        batch.given_mentions, batch
+    )
+    is_beside &= gold.where(lambda own: own.convention not in WHOLE)[recipe] > 0
+    # Where the papers' corpus gives a step no verb, it has misspelt it.
+    is_lost = gold.where(lambda own: own.convention == "steps")[recipe] > 0
+    is_lost &= ~torch.isin(batch.word_sentence, verbs.unit)
+    weights = weights * ~is_lost * torch.where(is_beside, _BESIDE_A_VERB, 1)
+    return _binary(detection.logits[detection.worded :], labels, weights * (detection.room > 0))
 
 
-def food_loss(logits: Tensor, gold: Gold) -> Tensor:
-    weights = (gold.food >= 0) * gold.teaches_mentions[gold.batch.given_mentions.step]
-    return _binary(logits.float(), (gold.food > 0).float(), weights) / len(gold.teaches_mentions)
+def owner_loss(member: Member, words: Words, parse: Parse, gold: Gold) -> Tensor:
+    batch = gold.batch
+    owners = member.owners(words, batch.given_mentions, parse.clauses)
+    is_right = (owners.clause == parse.mentions.unit[:, None]) & (owners.logits > -1e3)
+    is_right &= (batch.given_owners >= 0)[:, None]
+    return -owners.logits.log_softmax(1)[is_right].sum()
 
 
-def with_rival_spans(detection: Detection, batch: Batch) -> tuple[Spans, Tensor]:
+def zero_loss(member: Member, words: Words, parse: Parse, gold: Gold) -> Tensor:
+    clauses, mentions = parse.clauses, parse.mentions
+    logits = member.zero_logits(words, mentions, clauses)
+    labels = torch.zeros_like(logits).index_fill(0, mentions.unit[mentions.kind == ZERO], 1)
+    return _binary(logits, labels, gold.teaches("zeros")[clauses.recipe] * clauses.has_verb)
+
+
+def food_loss(member: Member, words: Words, gold: Gold) -> Tensor:
+    """Where every food is labelled, the words outside mentions are examples of what is none."""
+    batch, mentions, teaches = gold.batch, gold.batch.given_mentions, gold.teaches("food")
+    weights = (gold.food >= 0) * teaches[batch.word_recipe[mentions.first]]
+    total = _binary(member.food_logits(words, mentions), (gold.food > 0).float(), weights)
+    is_whole = (teaches * gold.where(lambda own: own.convention in WHOLE))[batch.word_recipe] > 0
+    is_free = is_whole[: batch.word_count] & (_covered(mentions, batch) == 0)
+    is_free[batch.sentences.last] = False
+    first = is_free.nonzero()[:, 0]
+    last = first + (is_free[first + 1] & (first % 2 == 0))
+    return (
+        total + _NO_MENTION * F.softplus(member.food_logits(words, batch.spans(first, last))).sum()
+    )
+
+
+def with_rival_spans(detection: Detection, parse: Parse) -> Parse:
     """The gold mentions, then the best wrong candidates, with the logits of both."""
-    gold, exists = detection.find(batch.given_mentions)
-    kept = detection.prune(batch)
+    gold, exists = detection.find(parse.mentions)
+    kept = detection.prune(parse.clauses.batch)
     wrong = kept[~torch.isin(kept, gold[exists])]
     # A gold mention takes the detector's idea of its kind and verb, or those would give it away.
     own = detection.candidates.take(gold)
-    mentions = Spans(
-        *(torch.where(exists, a, b) for a, b in zip(own, batch.given_mentions, strict=True))
-    )
+    mentions = Spans(*(torch.where(exists, a, b) for a, b in zip(own, parse.mentions, strict=True)))
     logits = torch.cat([detection.logits[gold] * exists, detection.logits[wrong]])
-    return mentions.join(detection.candidates.take(wrong)), logits
+    return Parse(parse.clauses, mentions.join(detection.candidates.take(wrong)), logits)
 
 
 def link_losses(
-    rounds: Sequence[Tensor], graph: Graph, relations: Tensor, teaches: Tensor, ranking: bool
+    rounds: Sequence[Round], graph: Graph, labels: Tensor, ranking: bool
 ) -> tuple[Tensor, Tensor]:
     """The loss of choosing antecedents, and of naming the links between mentions."""
-    labels, weights = (relations != UNLINKED).float(), teaches[graph.nodes.step]
-    pair_weights = weights[graph.anaphors]
-    is_named = (relations >= 0) & ~graph.is_step[graph.antecedents] & (pair_weights > 0)
-    named = is_named.nonzero()[:, 0]
-    class_weights = labels.new_tensor([_RELATION_WEIGHTS[name] for name in RELATIONS])
+    is_loose, is_right = labels == LOOSE, (labels > UNLINKED).float()
+    loose_rows = graph.anaphors[is_loose].unique()
+    named = ((labels >= 0) & ~graph.is_result[graph.antecedents]).nonzero()[:, 0]
+    class_weights = is_right.new_tensor([_RELATION_WEIGHTS[name] for name in RELATIONS])
     choosing, naming = [], []
-    for scores in rounds:
+    for scores, _ in rounds:
+        logits = scores[:, 0]
         if ranking:
-            choosing.append(_ranking(graph, scores[:, 0], labels) @ (weights * ~graph.is_step))
+            is_known = ~graph.is_result
+            is_known[graph.anaphors[labels == UNKNOWN]] = False
+            choosing.append(_ranking(graph, logits, is_right + is_loose) @ is_known.float())
         else:
-            choosing.append(_binary(scores[:, 0], labels, pair_weights))
+            some = graph.to_band(logits.masked_fill(~is_loose, -1e4), -1e4)[loose_rows].logsumexp(1)
+            exact = _binary(logits, is_right, (labels >= UNLINKED).float())
+            choosing.append(exact + F.softplus(-some).sum())
         naming.append(
-            F.cross_entropy(scores[named, 1:], relations[named], class_weights, reduction="sum")
+            F.cross_entropy(scores[named, 1:], labels[named], class_weights, reduction="sum")
         )
-    return _mean(choosing) / len(teaches), _mean(naming) / len(teaches)
+    return mean(choosing), mean(naming)
+
+
+def input_loss(rounds: Sequence[Round], chain: Chain, labels: Tensor, is_known: Tensor) -> Tensor:
+    takers = _with_none(chain.received(chain.to_band(labels)))[is_known]
+    return mean(
+        _binary(own.alone, labels, is_known[chain.antecedents].float()) / 2
+        - (own.takers[is_known] * takers).sum() / 2
+        for _, own in rounds
+        if own is not None
+    )
+
+
+def entry_loss(member: Member, words: Words, graph: Graph, links: Tensor, gold: Gold) -> Tensor:
+    """Of naming the entries, and of linking mentions to them."""
+    batch, teaches, names = gold.batch, gold.teaches("entries"), gold.batch.given_names
+    candidates = name_candidates(batch)
+    chosen, _ = choose(member.name_logits(words, candidates), candidates.unit, len(names.unit))
+    right = names.take(candidates.unit)
+    is_right = (candidates.first == right.first) & (candidates.last == right.last)
+    total = -(chosen * is_right * teaches[batch.word_recipe[candidates.first]]).sum() / 2
+    each = zip(
+        member.entry_logits(words, graph, links, names), gold.entries(graph), teaches, strict=True
+    )
+    for logits, labels, weight in each:
+        if labels.numel():
+            total = total + _binary(logits, labels.expand_as(logits), weight) / len(logits)
+    return total
+
+
+def _covered(spans: Spans, batch: Batch) -> Tensor:
+    """1 for each word of the steps that lies in a span."""
+    owner, offset = ranges(spans.last - spans.first + 1)
+    return torch.zeros(batch.word_count, device=owner.device).index_fill(
+        0, spans.first[owner] + offset, 1
+    )
+
+
+def _with_none(right: Tensor) -> Tensor:
+    """Each row's right choices, or else a last one that stands for none, as probabilities."""
+    right = torch.cat([right, (right.sum(1, keepdim=True) == 0).float()], dim=1)
+    return right / right.sum(1, keepdim=True)
 
 
 def _ranking(graph: Graph, logits: Tensor, labels: Tensor) -> Tensor:
     """Per node: a softmax over its candidates and "no antecedent", shared among the right ones."""
-    right = graph.to_band(labels)
-    right = torch.cat([right, (right.sum(1, keepdim=True) == 0).float()], dim=1)
     scores = F.pad(graph.to_band(logits, fill=-1e4), (0, 1))
-    return F.cross_entropy(scores, right / right.sum(1, keepdim=True), reduction="none")
+    return F.cross_entropy(scores, _with_none(graph.to_band(labels)), reduction="none")
 
 
 def _binary(logits: Tensor, labels: Tensor, weights: Tensor) -> Tensor:
     return F.binary_cross_entropy_with_logits(logits, labels, weights, reduction="sum")
-
-
-def _mean(losses: Sequence[Tensor]) -> Tensor:
-    return torch.stack(list(losses)).mean()

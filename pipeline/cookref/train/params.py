@@ -27,6 +27,7 @@ class TrainParams(Params):
     weight_decay: NonNegativeFloat
     average_last: Probability
     reorder: Probability
+    join: Probability
     mention_weight: NonNegativeFloat
     relation_weight: NonNegativeFloat
     localization_weight: NonNegativeFloat

@@ -4,6 +4,7 @@ import random
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from cookref.recipe.flow import with_one_action_a_step
 from cookref.recipe.records import Mention, Recipe, Step
 from cookref.text.lexicon import is_in
 
@@ -45,7 +46,18 @@ def terse(recipe: Recipe, rng: random.Random) -> Recipe:
 
 
 def _restyled(recipe: Recipe, style: _Style, rng: random.Random) -> Recipe:
-    steps = (_reorder(step, recipe.language, style, rng) for step in recipe.steps)
+    steps = (_reorder(step, recipe.language, style, rng) for step in without_actions(recipe).steps)
+    return with_one_action_a_step(replace(recipe, steps=tuple(steps)))
+
+
+def without_actions(recipe: Recipe) -> Recipe:
+    """Only each step's verb is left, which is easier to move."""
+
+    def freed(mention: Mention) -> Mention:
+        links = tuple(replace(link, action=None) for link in mention.antecedents)
+        return replace(mention, action=None, antecedents=links)
+
+    steps = (replace(s, mentions=tuple(map(freed, s.mentions)), actions=()) for s in recipe.steps)
     return replace(recipe, steps=tuple(steps))
 
 

@@ -37,8 +37,8 @@ def train(
         for r in corpus.split("train")
         if params.teaches_mentions(r.language) or params.teaches_links(r.language)
     ]
-    watched = [recipe for recipe in corpus.split("dev") if params.teaches_links(recipe.language)]
-    everything = stores.examples(taught + watched, config)
+    watched = [r for r in corpus.filmed().split("dev") if params.teaches_links(r.language)]
+    everything = stores.examples(taught + watched, corpus.conventions, config)
     examples, dev = everything[: len(taught)], everything[len(taught) :]
     torch.manual_seed(params.seed)
     model = initial_model(config, examples, start).to(device())
@@ -49,7 +49,7 @@ def train(
             examples, stores.shards("best_frames"), stores.shards("regions"), text_map
         )
     trainer = Trainer(
-        model, examples, params, Variations(config.text_features, params.reorder), localization
+        model, examples, params, Variations(config.text_features, params), localization
     )
     if curve := resume(trainer, progress_file):
         notify(f"Resuming after epoch {len(curve)} of {trainer.epochs}.")

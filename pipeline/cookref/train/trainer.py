@@ -7,23 +7,14 @@ from collections.abc import Callable, Sequence
 import torch
 from torch import Tensor
 
-from cookref.link.batch import Batch, Example, Spans
-from cookref.link.member import Member
-from cookref.link.spans import Words
+from cookref.link.batch import Batch, Example
 from cookref.resolve.model import JointModel
 from cookref.runtime.device import device, fast_dtype
-from cookref.train.gold import Gold
+from cookref.train.lesson import Lesson
 from cookref.train.localization import LocalizationLoss
-from cookref.train.losses import (
-    food_loss,
-    link_losses,
-    mention_loss,
-    verb_loss,
-    with_rival_spans,
-)
 from cookref.train.params import TrainParams
+from cookref.train.teachers import teachers_among
 
-_AUXILIARY = 0.3
 Vary = Callable[[Sequence[Example], random.Random], list[Example]]
 
 
@@ -40,6 +31,7 @@ class Trainer:
     ) -> None:
         self.model, self.examples, self.params, self.vary = model, examples, params, vary
         self.localization = localization
+        self._teachers = teachers_among(example.convention for example in examples)
         self.updates_per_epoch = math.ceil(len(examples) / params.batch_recipes)
         self.epochs = max(params.epochs, math.ceil(params.min_updates / self.updates_per_epoch))
         self.weights = dict(model.named_parameters())
@@ -78,42 +70,15 @@ class Trainer:
         self.model.load_state_dict(self.average, strict=False)
 
     def _losses(self, batch: Batch, rng: random.Random) -> list[Tensor]:
-        model, params = self.model, self.params
-        words, gold, losses = model.encode(batch), Gold(batch, params), []
-        for number, (member, own) in enumerate(zip(model.members, words, strict=True)):
-            text, mentions = self._text_losses(member, own, gold, rng)
-            losses += text
+        views = self.model.encode(batch)
+        lesson, losses = Lesson(self.model, views, batch, self.params, self._teachers), []
+        for number, (member, words) in enumerate(views):
+            text, mentions = lesson.losses(member, words, rng)
+            losses.append(text)
             if self.localization and number == 0:
-                visual = self.localization(model, words, mentions, batch, rng)
-                losses += [params.localization_weight * loss for loss in visual]
+                visual = self.localization(self.model, views, mentions, batch, rng)
+                losses += [self.params.localization_weight * loss for loss in visual]
         return losses
-
-    def _text_losses(
-        self, member: Member, words: Words, gold: Gold, rng: random.Random
-    ) -> tuple[list[Tensor], Spans]:
-        """One member's losses, and the spans that it was asked to link."""
-        params, shape, batch = self.params, member.params, gold.batch
-        detecting, linking = shape.mentions != "gold" and params.mention_weight > 0, True
-        if params.schedule == "alternating" and detecting:
-            linking = rng.random() < 0.5
-            detecting = not linking
-        mentions, logits = batch.given_mentions, None
-        losses = [_AUXILIARY * food_loss(member.food(member.spans(words, mentions))[:, 0], gold)]
-        if shape.mentions != "gold":
-            detection = member.detect(words, batch)
-            losses.append(_AUXILIARY * verb_loss(detection, gold))
-            if detecting:
-                losses.append(params.mention_weight * mention_loss(detection, gold))
-            if shape.mentions == "candidates":
-                mentions, logits = with_rival_spans(detection, batch)
-        if linking:
-            graph, relations = gold.links if logits is None else gold.links_among(mentions)
-            rounds = member.link(words, graph, batch, logits)
-            choosing, naming = link_losses(
-                rounds, graph, relations, gold.teaches_links, shape.link_loss == "softmax"
-            )
-            losses += [choosing, params.relation_weight * naming]
-        return losses, mentions
 
     def _update(self, loss: Tensor, update: int) -> None:
         params, total = self.params, self.epochs * self.updates_per_epoch

@@ -10,36 +10,41 @@ from cookref.text.checkpoint import Checkpoint
 from cookref.text.document import DocumentReader
 from cookref.text.encoder import FrozenEncoder
 from cookref.text.params import TextFeatureParams
-from cookref.train.reorder import reordered, terse
+from cookref.train.joining import joined
+from cookref.train.params import TrainParams
+from cookref.train.reorder import reordered, terse, without_actions
 
 _LONGEST_EXCERPT = 3
 
 
 class Variations:
-    """Puts a share of the recipes in other word orders, and adds terse excerpts of twice as many.
+    """Rewrites shares of the recipes whose steps have one verb each.
 
+    Some get other word orders, twice as many give a terse excerpt, and some get long sentences.
     The corpus has no recipe as short as "Wash rice. Cook.", which the encoder reads differently.
     """
 
-    def __init__(self, text: TextFeatureParams, share: float) -> None:
-        self._share = share
-        if share:
+    def __init__(self, text: TextFeatureParams, params: TrainParams) -> None:
+        self._reorder, self._join = params.reorder, params.join
+        if params.reorder or params.join:
             self._reader = DocumentReader(text.encoder)
             self._encoder = FrozenEncoder(Checkpoint(text.encoder), text.frozen_layers)
 
     def __call__(self, examples: Sequence[Example], rng: random.Random) -> list[Example]:
-        kept, changed = [], []
-        for own in examples:
-            if rng.random() < self._share:
+        kept = [own for own in examples if own.convention != "steps"]
+        changed = []
+        for own in (own for own in examples if own.convention == "steps"):
+            draw = rng.random()
+            if draw < self._reorder:
                 changed.append(replace(own, recipe=reordered(own.recipe, rng)))
+            elif draw < self._reorder + self._join:
+                changed.append(_of_steps(own, *joined(own.recipe, rng)))
             else:
                 kept.append(own)
-            if rng.random() < 2 * self._share:
+            if rng.random() < 2 * self._reorder:
                 first = rng.randrange(len(own.recipe.steps))
                 part = slice(first, first + rng.randint(1, _LONGEST_EXCERPT))
-                pictures = None if own.pictures is None else own.pictures[part]
-                recipe = terse(_excerpt(own.recipe, part), rng)
-                changed.append(replace(own, recipe=recipe, pictures=pictures))
+                changed.append(_of_steps(own, terse(_excerpt(own.recipe, part), rng), part))
         return kept + self._encoded_afresh(changed) if changed else kept
 
     def _encoded_afresh(self, examples: Sequence[Example]) -> list[Example]:
@@ -48,9 +53,14 @@ class Variations:
         return [replace(own, document=d, pieces=pieces) for own, d, pieces in encoded]
 
 
+def _of_steps(example: Example, recipe: Recipe, steps: slice | list[int]) -> Example:
+    pictures = None if example.pictures is None else example.pictures[steps]
+    return replace(example, recipe=recipe, pictures=pictures)
+
+
 def _excerpt(recipe: Recipe, part: slice) -> Recipe:
     """With the links that stay inside. It has no id, and so no regions."""
-    steps = recipe.steps[part]
+    steps = without_actions(recipe).steps[part]
     ids = {mention.id for step in steps for mention in step.mentions}
 
     def relinked(mention: Mention) -> Mention:

@@ -1,0 +1,113 @@
+"""The scores of recipes as people write them: verbs, edges between actions, and ingredients."""
+
+from collections.abc import Iterable, Sequence
+
+from cookref.evaluate.links import Counts, Pair, count, matched_actions, percent
+from cookref.recipe.flow import Flow, with_ingredients
+from cookref.recipe.records import Mention, Recipe
+
+SURE = 0.9
+Edge = tuple[int | str, int | str]  # Gold actions by their number, and unmatched ones by their id.
+
+
+def count_verbs(pairs: Iterable[Pair]) -> Counts:
+    return sum(
+        (
+            Counts(
+                len(matched_actions(gold, said)), *(len(list(r.actions())) for r in (said, gold))
+            )
+            for gold, said in pairs
+        ),
+        Counts(),
+    )
+
+
+def count_edges(pairs: Iterable[Pair], long: bool = False, unspoken: bool = False) -> Counts:
+    """An edge says that one action takes up what another made.
+
+    A long one passes over a gold action. With `unspoken`, only the edges of zero anaphors count.
+    """
+    total = Counts()
+    for gold, said in pairs:
+        verbs = [(step, action.verb[0]) for step, action in gold.actions()]
+        sides = []
+        for recipe in (gold, said):
+            number = matched_actions(gold, recipe)
+            place = {own.id: (step, own.verb[0]) for step, own in recipe.actions()}
+            place |= {id: verbs[own] for id, own in number.items()}
+            sides.append(
+                [
+                    (number.get(a, a), number.get(b, b))
+                    for a, b in _edges(recipe, unspoken)
+                    if not long or any(place[a] < verb < place[b] for verb in verbs)
+                ]
+            )
+        total += count(*sides)
+    return total
+
+
+def _edges(recipe: Recipe, unspoken: bool) -> set[tuple[str, str]]:
+    edges = {(source, own.id) for _, own in recipe.actions() for source in own.inputs}
+    if not unspoken:
+        return edges
+    flow = Flow(recipe)
+    zeros = (mention for mention in flow.mention.values() if mention.kind == "zero")
+    spoken_for = {(flow.source_action(link), m.action) for m in zeros for link in m.antecedents}
+    return {edge for edge in edges if edge in spoken_for}
+
+
+def count_ingredients(pairs: Iterable[Pair]) -> Counts:
+    """The last words of the mentions that each gold anaphor leads back to, against the
+    `ingredients` of the predicted anaphor that covers its last word."""
+    total = Counts()
+    for gold, said in pairs:
+        flow, said = Flow(gold), with_ingredients(said)
+        for step, mention in gold.mentions():
+            if mention.antecedents:
+                words = {flow.phrase(own).split()[-1].lower() for own in _origins(mention, flow)}
+                own = _covering(said, step, mention)
+                names = (
+                    {name.lower() for name in own.ingredients} if own and own.antecedents else ()
+                )
+                found = sum(any(word in name for name in names) for word in words)
+                right = sum(any(word in name for word in words) for name in names)
+                total += Counts(found, found + len(names) - right, len(words))
+    return total
+
+
+def _origins(mention: Mention, flow: Flow) -> list[Mention]:
+    seen, waiting = {mention.id: mention}, [mention]
+    while waiting:
+        for link in waiting.pop().antecedents:
+            waiting += (new := [own for own in flow.sources(link) if own.id not in seen])
+            seen |= {own.id: own for own in new}
+    return [own for own in seen.values() if not own.antecedents]
+
+
+def _covering(recipe: Recipe, step: int, gold: Mention) -> Mention | None:
+    mentions = recipe.steps[step].mentions if recipe.steps else ()
+    return next((m for m in mentions if m.kind != "zero" and m.start < gold.end <= m.end), None)
+
+
+def sure_links(pairs: Sequence[Pair]) -> dict[str, float]:
+    """How many links are scored `SURE` or more, and how many of them are right.
+
+    For corpora that link only to actions. A link is right if it comes from the gold link's action;
+    those of anaphors to which the corpus gives no link are not judged.
+    """
+    right = judged = 0
+    for gold, said in pairs:
+        ours, theirs = Flow(said), Flow(gold)
+        number, gold_number = matched_actions(gold, said), matched_actions(gold, gold)
+        for step, mention in gold.mentions():
+            own = _covering(said, step, mention)
+            if mention.kind == "zero":
+                action = gold_number[mention.action or ""]
+                zeros = (m for m in ours.mention.values() if m.kind == "zero")
+                own = next((m for m in zeros if number.get(m.action or "") == action), None)
+            sources = {gold_number.get(theirs.source_action(a) or "") for a in mention.antecedents}
+            for link in own.antecedents if own and sources else ():
+                if (link.score or 0) >= SURE:
+                    judged += 1
+                    right += number.get(ours.source_action(link) or "", -1) in sources
+    return {"links": judged, "right": percent(right, judged)}
