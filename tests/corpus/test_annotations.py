@@ -1,4 +1,6 @@
 import contextlib
+import re
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -11,7 +13,7 @@ from cookref.corpus.dropped_pronouns import drop_object_pronouns
 from cookref.evaluate.links import links_of
 from cookref.export.vtt import to_vtt
 from cookref.recipe.times import format_time, parse_time
-from tests.support import SOUP, links, recipes
+from tests.support import LENTILS, SOUP, links, recipes, recipes_with_actions, run
 
 
 def cue(text, objects, id="0", time="0:00:01 --> 0:00:02", verb=None):
@@ -106,9 +108,82 @@ def test_what_is_written_reads_back_the_same(recipe):
     assert content(again) == content(recipe)
 
 
-@given(st.integers(0, 400), st.integers(0, 30), st.text("()|,:E1S_ \n[]->.N", max_size=8))
-def test_a_damaged_file_is_read_or_refused_but_never_crashes(at, removed, inserted):
-    text = to_vtt(SOUP)
+def renumbered(recipe):
+    """With the ids that a file gives."""
+    text = repr(replace(recipe, id="a"))
+    ids = {m.id: f"E{n}" for n, (_, m) in enumerate(recipe.mentions(), 1)}
+    ids |= {a.id: f"A{n}" for n, (_, a) in enumerate(recipe.actions(), 1)}
+    text = re.sub(r"(_seconds=\d+)\.0\b", r"\1", text)
+    return re.sub(r"'([am]\d\w*)'", lambda id: repr(ids[id[1]]), text)
+
+
+@given(recipes_with_actions() | recipes() | st.just(SOUP))
+def test_every_label_reads_back_exactly_and_without_a_finding(recipe):
+    again, findings = read(to_vtt(recipe))
+    assert renumbered(again) == renumbered(recipe)
+    assert not findings
+
+
+def test_a_step_lists_each_action_with_its_mentions():
+    assert to_vtt(LENTILS).split("\n\n")[1:3] == [
+        "NOTE\nI1: 1 large {onion}, diced\nI2: 200 g {red lentils}\nI3: 1 cup {rice}",
+        "00:00:00.000 --> 00:00:00.000\n"
+        "ANNOT: Dice the onion and fry it in a pan.\n"
+        "STEP_ID: 0\n"
+        "PRED: Dice (A1)\n"
+        "[OBJECTS]: the onion (E1; food; I1)\n"
+        "PRED: fry (A2||A1)\n"
+        "[OBJECTS]: it (E2||E1||NI), a pan (E3; not food)",
+    ]
+
+
+def test_untimed_steps_pass_the_check(tmp_path):
+    (tmp_path / "lentils.en.vtt").write_text(to_vtt(LENTILS))
+    assert "Nothing had to be repaired" in run("cookref", "check", tmp_path)
+
+
+def test_a_correction_needs_no_offsets():
+    text = to_vtt(LENTILS).replace("in a pan.", "in a pan, then set aside.")
+    added = "not food)\nPRED: set aside (A9||A2)\n[OBJECTS]: NULL (E99||A2||BR1)"
+    recipe, findings = read(text.replace("not food)", added).replace("(A3||A2)", "(A3||A9)"))
+    step = recipe.steps[0]
+    assert (step.phrase(step.mentions[-1]), step.mentions[-1].action) == ("set aside", "A9")
+    assert recipe.steps[1].actions[0].inputs == ("A9",)
+    assert not findings
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "fault"),
+    [
+        ("(A2||A1)", "(A2||A7)", "link to an id that does not exist"),
+        ("(A2||A1)", "(A2||A3)", "input from a later action"),
+        ("(A2||A1)", "(A2||A1,A1)", "link given twice"),
+        ("(A2||A1)", "(A2|A1)", "malformed tag"),
+        ("(A2||A1)", "(A2||A1) oil", "phrase without an id"),
+        ("(A2||A1)", "(A1)", "id used twice"),
+        (" (A2||A1)", "", "PRED without an id"),
+        ("PRED: fry", "PRED: roast", "PRED is not in the step"),
+        ("in a pan.", "in a pan; fry well.", "PRED occurs twice"),
+        ("(E2||E1||NI)", "(E2||A2||NI)", "link forward"),
+        ("food; I1", "food; I9", "entry is not in the ingredient list"),
+        ("food; I1", "fod; I1", "malformed tag"),
+        ("{onion}", "{onion", "braces mark no single name"),
+        ("I2: ", "I1: ", "id used twice"),
+    ],
+)
+def test_no_repair_of_actions_or_entries_is_silent(old, new, fault):
+    assert read(to_vtt(LENTILS).replace(old, new))[1][0][1] == fault
+
+
+@given(
+    st.sampled_from([SOUP, LENTILS]),
+    st.integers(0, 800),
+    st.integers(0, 30),
+    st.text("()|,:E1S_ \n[]->.NAI;{}\\", max_size=8),
+)
+def test_a_damaged_file_is_read_or_refused_but_never_crashes(original, at, removed, inserted):
+    text = to_vtt(original)
+    at %= len(text)
     with contextlib.suppress(CookrefError):
         recipe, _ = read(text[:at] + inserted + text[at + removed :])
         assert all(step.phrase(mention) for step in recipe.steps for mention in step.mentions)

@@ -36,6 +36,11 @@ def locate(phrases: Sequence[str], text: str) -> list[Span | None]:
     return spans
 
 
+def untagged(phrase: str) -> str:
+    """The phrase as a file lists it: a user's "(E330)" must not be read back as a tag."""
+    return re.sub(r"\((?=\s*(?:Q?E+|A)\d)", "[", phrase).strip()
+
+
 def covered_by(spans: Iterable[Span | None]) -> set[int]:
     return {at for span in set(spans) if span for at in range(*span)}
 
