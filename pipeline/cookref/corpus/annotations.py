@@ -77,7 +77,8 @@ class _Reader:
             within = owner.verb[0] if owner else mention.start, mention.start
             use = _Use((number, *within) if self.has_actions else (number,), Antecedent(id))
             self.uses[tagged.id].append(use)
-            mentions.append((tagged, replace(mention, id=id, action=owner and owner.id), use))
+            mention = replace(mention, id=id, action=owner.id if owner else None)
+            mentions.append((tagged, mention, use))
         step_id, order = f"S{cue.id}", (number, math.inf) if self.has_actions else (number,)
         self._free_id(step_id, cue.line)
         self.uses[step_id].append(_Use(order, Antecedent(step=number)))
