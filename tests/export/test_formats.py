@@ -1,15 +1,21 @@
 import io
+import time
 from dataclasses import replace
 
+import pytest
 import udapi
-from hypothesis import given
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from udapi.block.read.conllu import Conllu
+from udtools.validator import Validator
 
 from cookref import Antecedent, Mention, Recipe, Step
 from cookref.export.formats import render
+from cookref.export.names import SUFFIXES
 from cookref.export.page import Sheet
+from cookref.export.table import to_table
 from cookref.recipe.flow import with_ingredients
-from tests.support import SOUP, recipes
+from tests.support import LENTILS, SOUP, marked, recipes, recipes_with_actions
 
 
 def exported(recipe, format):
@@ -52,7 +58,9 @@ def test_a_mixture_lists_its_foods_but_not_its_bowl():
         "flour",
         "eggs",
     )
-    assert exported(Recipe("r", steps, "en"), "text").endswith("Whisk the mixture [flour, eggs].\n")
+    assert exported(Recipe("r", steps, "en"), "text").endswith(
+        "Whisk the mixture [the flour and the eggs].\n"
+    )
 
 
 def test_nested_mentions_are_replaced_once():
@@ -97,7 +105,7 @@ def test_udapi_reads_empty_nodes_and_bridges():
         for link in m.bridging
     ]
     assert bridges == [
-        (False, ["an", "onion"], "near_identity"),
+        (False, ["an", "onion"], "nearidentity"),
         (True, ["Chop", "it", "."], "bridging"),
     ]
 
@@ -112,6 +120,105 @@ def test_udapi_finds_every_mention_of_any_recipes(recipe):
         for n, m in recipe.mentions()
     ]
     assert spelt == sorted(expected * 2)
+
+
+def test_actions_are_events_whose_inputs_are_bridges():
+    def words(mention):
+        return " ".join(word.form for word in mention.words)
+
+    mentions = read_by_udapi(exported(LENTILS, "conllu")).coref_mentions
+    bridges = [
+        (words(m), words(b.target.mentions[0]), b.relation) for m in mentions for b in m.bridging
+    ]
+    assert [pair for *pair, relation in bridges if relation == "input"] == [
+        ["fry", "Dice"], ["Add", "fry"], ["Spoon", "Add"], ["Spoon", "boil"],
+    ]  # fmt: skip
+    assert ("it", "Spoon", "bridging") in bridges
+
+
+def test_a_mentions_head_is_its_noun_and_hangs_on_its_verb():
+    recipe = marked("[1 Halve] {1a a ripe lemon} and [2 add] {2a the juice of a lime}.")
+    mentions = read_by_udapi(exported(recipe, "conllu")).coref_mentions
+    heads = [(m.head.form, m.head.parent.form) for m in mentions if m.entity.etype == "object"]
+    assert heads == [("lemon", "Halve"), ("juice", "add")]
+
+
+@pytest.fixture(scope="module")
+def validate(tmp_path_factory):
+    """The official validator's format checks, which are its first two levels."""
+    path = tmp_path_factory.mktemp("conllu") / "recipes.conllu"
+
+    def validate(*recipes):
+        path.write_text(render(list(map(Sheet, recipes)), "conllu"), "utf-8")
+        report = io.StringIO()
+        validator = Validator(lang="ud", level=2, check_coref=True, output=report)
+        assert validator.validate_files([str(path)]).passed(), report.getvalue()
+
+    return validate
+
+
+@settings(deadline=None)
+@given(recipes() | recipes_with_actions())
+def test_the_official_validator_passes_any_recipes(validate, recipe):
+    validate(recipe, LENTILS, SOUP)
+
+
+def test_the_official_validator_passes_odd_text(validate):
+    odd = marked("[1 Saute\u0301] {1a 2\u00a0leeks}\t now ", " ", "[2 Stir|<1|z>1]")
+    validate(odd, Recipe("blank", (Step(" "),)))
+
+
+def test_the_terminal_shows_the_list_and_what_each_action_takes_up():
+    lines = exported(LENTILS, "terminal").splitlines()
+    assert lines[1:9] == [
+        "   - 1 large onion, diced",
+        "   - 200 g red lentils",
+        "   - 1 cup rice",
+        "  1. Dice the onion and fry it in a pan.",
+        "       Dice",
+        "         the onion → onion (ingredient list)",
+        "       fry ← Dice (step 1)",
+        "         it → the onion (step 1) near-identity  [onion]",
+    ]
+    assert lines[-1] == "       it → the result of step 3  [onion, red lentils, rice]"
+
+
+def test_the_table_has_every_action():
+    recipe = marked("[1 Boil] {1a rice}, [2 stirring|<1], then [3 drain|<2|z>2].")
+    table = to_table([recipe]).fillna({"antecedent_action": ""})
+    assert table[["kind", "verb", "inputs", "antecedent_action"]].values.tolist() == [
+        ["nominal", "Boil", (), ""],
+        ["zero", "drain", ("2",), "2"],
+        ["action", "stirring", ("1",), ""],
+    ]
+
+
+def endless(steps):
+    """Each step adds a new food to one pot."""
+    lines = (f"[{n} Mix|<{n - 1}|z>{n - 1}] with {{{n}a food{n}}}." for n in range(1, steps))
+    return marked("[0 Boil] {0a water}.", *lines)
+
+
+def test_the_terminal_cuts_long_lists_of_foods():
+    assert exported(endless(50), "terminal").endswith("food4 and 44 more]\n")
+
+
+@pytest.mark.parametrize("format", SUFFIXES)
+def test_time_grows_with_the_number_of_steps_and_no_faster(format):
+    def seconds(steps):
+        sheet, start = Sheet(endless(steps)), time.process_time()
+        render([sheet], format)
+        return time.process_time() - start
+
+    seconds(2)
+    assert seconds(2000) < 25 * seconds(200) + 0.2
+
+
+@pytest.mark.parametrize("format", SUFFIXES)
+@settings(deadline=None, max_examples=30)
+@given(recipes() | recipes_with_actions(), st.sampled_from(["en", "de", "tr", "fr", None]))
+def test_any_recipe_exports(format, recipe, language):
+    assert exported(replace(recipe, language=language), format)
 
 
 def test_markup_and_escape_codes_stay_text_in_the_terminal():

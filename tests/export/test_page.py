@@ -10,7 +10,7 @@ from cookref.export.page import Note, Sheet, to_html
 from cookref.recipe.flow import with_ingredients
 from cookref.video.pictures import to_jpeg
 from cookref.video.still import Still
-from tests.support import SOUP
+from tests.support import LENTILS, SOUP
 
 
 @pytest.fixture(scope="module")
@@ -50,6 +50,16 @@ def test_the_keyboard_highlights_each_antecedent(show):
         lit.append([text.splitlines()[0] for text in page.locator(".antecedent").all_inner_texts()])
     assert lit == [[], ["an onion"], ["Chop it."]]
     assert page.locator(".flow .ingredient").all_text_contents() == ["an onion", "butter"]
+
+
+def test_a_link_highlights_its_action_or_its_entry(show):
+    page = show(Sheet(with_ingredients(LENTILS)))
+    verbs = ["1. Dice", "1. fry", "2. Add", "2. boil", "3. Spoon"]
+    assert page.locator(".flow .action").all_text_contents() == verbs
+    page.get_by_label("unspoken object").focus()
+    assert page.locator(".antecedent").all_text_contents() == ["Add", "2. Add"]
+    page.get_by_role("button", name="the lentils").focus()
+    assert page.locator(".antecedent").all_text_contents() == ["200 g red lentils"]
 
 
 def test_a_box_lies_on_its_frame_in_the_videos_pixels(show):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from cookref.errors import CookrefError
 from cookref.export.conllu import to_conllu
+from cookref.export.diagrams import to_dot, to_mermaid
 from cookref.export.names import SUFFIXES, Format
 from cookref.export.page import Sheet, to_html
 from cookref.export.standalone import to_standalone
@@ -28,4 +29,8 @@ def render(sheets: Sequence[Sheet], format: Format) -> str:
             return "".join(to_conllu(recipe, number) for number, recipe in enumerate(recipes, 1))
         case "html":
             return to_html(sheets)
+        case "mermaid":
+            return to_mermaid(recipes)
+        case "dot":
+            return to_dot(recipes)
     raise CookrefError(f"No format is called {format!r}. Use one of: {', '.join(SUFFIXES)}.")

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-Format = Literal["terminal", "json", "text", "vtt", "conllu", "html"]
+Format = Literal["terminal", "json", "text", "vtt", "conllu", "html", "mermaid", "dot"]
 SUFFIXES = {
     "terminal": "txt",
     "json": "json",
@@ -10,4 +10,6 @@ SUFFIXES = {
     "vtt": "vtt",
     "conllu": "conllu",
     "html": "html",
+    "mermaid": "mmd",
+    "dot": "dot",
 }

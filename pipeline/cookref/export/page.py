@@ -10,8 +10,9 @@ from typing import NamedTuple
 import jinja2
 
 from cookref.export.flow_graph import flow_graph
+from cookref.export.labels import few, referents
 from cookref.recipe.flow import Flow
-from cookref.recipe.records import Mention, Recipe, Step
+from cookref.recipe.records import Action, Mention, Recipe, Step
 from cookref.video.still import Still
 
 
@@ -39,18 +40,28 @@ def to_html(sheets: Sequence[Sheet], title: str | None = None) -> str:
     )
 
 
-def _runs(step: Step) -> list[tuple[str, Mention | None, list[Mention]]]:
-    """The text in runs, each with the mention that it spells and the zero anaphors after it."""
-    cuts = sorted({0, len(step.text), *(edge for m in step.mentions for edge in (m.start, m.end))})
+def _runs(step: Step) -> list[tuple[str, Mention | None, Action | None, list[Mention]]]:
+    """The text in runs: each with the mention or verb that it spells, and the zeros after it."""
+    spans = [*((m.start, m.end) for m in step.mentions), *(a.verb for a in step.actions)]
+    cuts = sorted({0, len(step.text), *(edge for span in spans for edge in span)})
     worded = [mention for mention in step.mentions if mention.kind != "zero"]
     return [
         (
             step.text[start:end],
             next((m for m in worded if m.start <= start and end <= m.end), None),
+            next((a for a in step.actions if a.verb[0] <= start and end <= a.verb[1]), None),
             [m for m in step.mentions if m.kind == "zero" and m.end == end],
         )
         for start, end in pairwise(cuts)
     ]
+
+
+def _targets(mention: Mention) -> list[str]:
+    """The `data-id` of all that lights up with it."""
+    return [
+        f"m:{a.mention}" if a.mention else f"a:{a.action}" if a.action else f"s:{a.step}"
+        for a in mention.antecedents
+    ] + [f"i:{entry}" for entry in mention.entries]
 
 
 def _boxed(step: Step) -> dict[float, list[Mention]]:
@@ -71,5 +82,6 @@ def _template() -> jinja2.Template:
         undefined=jinja2.StrictUndefined,
     )
     environment.globals.update(Flow=Flow, flow_graph=flow_graph, runs=_runs, boxed=_boxed)
+    environment.globals.update(targets=_targets, referents=referents, few=few)
     environment.filters["base64"] = lambda data: base64.b64encode(data).decode()
     return environment.get_template("page.html")
