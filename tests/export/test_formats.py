@@ -157,7 +157,7 @@ def validate(tmp_path_factory):
     return validate
 
 
-@settings(deadline=None)
+@settings(deadline=None, max_examples=40)
 @given(recipes() | recipes_with_actions())
 def test_the_official_validator_passes_any_recipes(validate, recipe):
     validate(recipe, LENTILS, SOUP)

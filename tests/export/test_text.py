@@ -50,6 +50,7 @@ def said(recipe):
             ["[1 Mix] {1a flour} and {1b milk}.", "[2 Rest|<1] {2a the batter|>1}.", "[3 Add|<2] {3a apples}.", "[4 Bake|<3|z>3]."],
             "Bake [the batter].",
         ),
+        (["[1 Mix] {1a flour} and {1b milk}.", "{x The batter|>1} is thin.", "[2 Stir|<1|z>1]."], "Stir [the batter]."),
         (["[1 Work] {1a flour} and {1b eggs} into a firm dough.", "[2 Chill|<1|z>1]."], "Chill [the dough]."),
         (
             ["[1 Season] {1a the chicken} with {1b salt} and {1c lemon}.", "[2 Fry|<1|z>1] in {2a butter}.", "[3 Serve|<2|z>2]."],

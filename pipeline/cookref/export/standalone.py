@@ -98,7 +98,8 @@ class _Writer:
         nouns = [n for n in self.things.referred_to(mention).nouns if n.rank > Rank.TOOL]
         if not 1 < len(nouns) <= MAX_LISTED or any(n.key in sentence.spoken for n in nouns):
             return None
-        if any(noun.food_class in ("group", "mixture") for noun in nouns):
+        own = self.wording.key(self.wording.noun(site.words, None) or "?")
+        if any(noun.food_class in ("group", "mixture") or noun.key == own for noun in nouns):
             return None
         if site.after.lstrip().startswith(("(", ":")):
             return None  # The recipe lists them itself.
@@ -124,7 +125,7 @@ class _Writer:
 def _is_mixture(thing: Thing, main: Noun, is_mixed: bool) -> bool:
     """Fried chicken with salt is still chicken, but flour with water is no longer flour."""
     named = thing.worth_naming()
-    if len(named) > MAX_LISTED:
+    if len(named) > MAX_LISTED or (len(named) == MAX_LISTED and thing.is_mixed):
         return True
     is_alone = sum(noun.rank > Rank.TOOL for noun in thing.nouns) == 1
     if is_alone or (len(named) == 1 and len(main.covers) > 1):

@@ -79,6 +79,7 @@ class Things:
                 self._do(own)
             else:
                 self.of[own.id] = self._mentioned(own)
+                self._learn_name(own)
 
     def referred_to(self, mention: Mention) -> Thing:
         """What its links and entries lead to; nothing if any link is unsure."""
@@ -131,6 +132,15 @@ class Things:
             is_bought = noun.rank == Rank.DISH and entries  # Lettuce, in "den Salat waschen".
             return Thing((replace(noun, rank=Rank.STAPLE) if is_bought else noun,))
         return Thing((_renamed(source, noun),))
+
+    def _learn_name(self, mention: Mention) -> None:
+        """A remark can name a result too: "The dough should be soft"."""
+        thing = self.of[mention.id]
+        is_dish = any(noun.rank == Rank.DISH for noun in thing.nouns)
+        match mention.antecedents:
+            case [Antecedent(action=str(id))] if is_dish and mention.action is None:
+                if self.referred_to(mention).nouns:
+                    self._results[id] = thing
 
     def _do(self, action: Action) -> None:
         verb, mentions = self._flow.verb(action), self._flow.mentions_of[action.id]
