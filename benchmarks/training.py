@@ -13,7 +13,6 @@ from benchmarks.harness import DATA, ROOT, Row, defaults, precision, race, row
 from cookref.corpus.loading import load_corpus
 from cookref.link.batch import Batch, Example, Spans
 from cookref.link.config import ModelConfig
-from cookref.link.graph import Graph
 from cookref.link.pairs import DISTANCE_BINS
 from cookref.link.params import ModelParams
 from cookref.resolve.model import JointModel
@@ -48,7 +47,7 @@ class Plain(nn.Module):
     def forward(self, words: Any, spans: Spans, a: Tensor, b: Tensor) -> Tensor:
         g = self.member.spans.nodes(words, spans)
         distance = F.one_hot(
-            (spans.step[a] - spans.step[b]).clamp(max=DISTANCE_BINS), _DISTANCE_WIDTH
+            (spans.unit[a] - spans.unit[b]).clamp(max=DISTANCE_BINS), _DISTANCE_WIDTH
         )
         g_i, g_j = g[a], g[b]
         pairs = torch.cat([g_i, g_j, g_i * g_j, distance], dim=1)
@@ -63,28 +62,29 @@ def _plain_epoch(model: JointModel, examples: Sequence[Example]) -> Callable[[in
         batch = Batch([example])
         with torch.no_grad():
             words = model.encode(batch)
-            graph, relations = Gold(batch, defaults(TrainParams)).links
+            graph, _ = model.graphs(model.given_parse(words, batch))
+            relations = Gold(batch, defaults(TrainParams), {}).links(graph)
             detection = model.detect(words, batch)
         spans, gold = graph.nodes, torch.arange(graph.size, device=device())
         mention_labels = None
         if model.config.model.mentions == "candidates":
-            spans = detection.candidates.join(batch.steps)
+            spans = detection.candidates.join(batch.sentences)
             found = detection.find(batch.given_mentions)[0]
-            gold = torch.cat([found, batch.steps.step + len(detection.logits)])[graph.order]
+            gold = torch.cat([found, batch.sentences.unit + len(detection.logits)])[graph.order]
             mention_labels = torch.zeros_like(detection.logits).index_fill(0, found, 1)
-        labels = torch.zeros(len(spans.step), len(spans.step), device=device())
+        labels = torch.zeros(len(spans.unit), len(spans.unit), device=device())
         labels[gold[graph.anaphors], gold[graph.antecedents]] = (relations != UNLINKED).float()
         a, b = (
-            ((spans.step[:, None] > spans.step) & (spans.kind[:, None] != batch.steps.kind[0]))
+            ((spans.unit[:, None] > spans.unit) & (spans.kind[:, None] != batch.sentences.kind[0]))
             .nonzero()
             .T
         )
-        prepared.append((batch, words[0].raw, spans, a, b, labels[a, b], mention_labels))
+        prepared.append((batch, words[0][1].raw, spans, a, b, labels[a, b], mention_labels))
 
     def epoch(_: int) -> None:
         plain.train()
         for batch, raw, spans, a, b, labels, mention_labels in prepared:
-            words = plain.member.spans.words(raw)
+            words = plain.member.spans.words(raw, batch)
             loss = F.binary_cross_entropy_with_logits(plain(words, spans, a, b), labels)
             if mention_labels is not None:
                 loss = loss + F.binary_cross_entropy_with_logits(
@@ -100,9 +100,10 @@ def _plain_epoch(model: JointModel, examples: Sequence[Example]) -> Callable[[in
 @torch.no_grad()
 def _logit_difference(model: JointModel, example: Example) -> float:
     batch = Batch([example])
-    words, graph = model.eval().encode(batch)[0], Graph(batch.given_mentions, batch)
+    views = model.eval().encode(batch)
+    (member, words), (graph, _) = views[0], model.graphs(model.given_parse(views, batch))
     theirs = Plain(model).eval()(words, graph.nodes, graph.anaphors, graph.antecedents)
-    return float((model.members[0].link(words, graph, batch)[-1][:, 0] - theirs).abs().max())
+    return float((member.link(words, graph, None)[-1].links[:, 0] - theirs).abs().max())
 
 
 def epochs() -> Iterator[Row]:

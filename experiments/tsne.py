@@ -42,14 +42,15 @@ def main(out: Path) -> None:
         "before training": untrained.to(trained.language_means.device).eval(),
         "after training": trained,
     }
-    dev = read_corpus(CORPUS / "recipes").split("dev")
+    corpus = read_corpus(CORPUS / "recipes").filmed()
+    dev = corpus.split("dev")
     languages = sorted({str(recipe.language) for recipe in dev})
     figure = Figure(figsize=(3.2 * len(languages), 6), layout="constrained")
     for column, language in zip(
         figure.subplots(2, len(languages), squeeze=False).T, languages, strict=True
     ):
         recipes = [recipe for recipe in dev if recipe.language == language][:_RECIPES]
-        batch = Batch(Stores(FEATURES).examples(recipes, trained.config))
+        batch = Batch(Stores(FEATURES).examples(recipes, corpus.conventions, trained.config))
         for axes, (name, model) in zip(column, models.items(), strict=True):
             vectors, is_gold = span_vectors(model, batch)
             points = TSNE(random_state=0, perplexity=20).fit_transform(vectors.numpy())

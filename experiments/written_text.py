@@ -28,9 +28,9 @@ def as_written(recipe: Recipe, full_stops: bool) -> Recipe:
         def moved(offset: int) -> int:
             return min(offset - sum(space < offset for space in spaces), len(text))
 
-        return Step(
-            text, tuple(replace(m, start=moved(m.start), end=moved(m.end)) for m in step.mentions)
-        )
+        mentions = (replace(m, start=moved(m.start), end=moved(m.end)) for m in step.mentions)
+        actions = (replace(a, verb=(moved(a.verb[0]), moved(a.verb[1]))) for a in step.actions)
+        return Step(text, tuple(mentions), actions=tuple(actions))
 
     return replace(recipe, steps=tuple(map(rewrite, recipe.steps)))
 

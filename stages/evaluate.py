@@ -8,7 +8,14 @@ from cookref.corpus.selection import scored_recipes
 from cookref.corpus.store import read_corpus
 from cookref.errors import CookrefError
 from cookref.evaluate.anaphora import comparison, f1_by_distance, precision_recall
-from cookref.evaluate.evaluation import anaphora_details, box_table, headlines, localization_details
+from cookref.evaluate.evaluation import (
+    action_details,
+    anaphora_details,
+    box_table,
+    filmed,
+    headlines,
+    localization_details,
+)
 from cookref.evaluate.links import pair_up
 from cookref.evaluate.params import EvaluateParams
 from cookref.evaluate.report import report_page, video_coverage
@@ -28,15 +35,20 @@ def main() -> None:
     frames = shards_in(FEATURES / "frames")
     predicted = read_jsonl(PREDICTIONS / "predictions.jsonl")
     boxes = read_boxes(FEATURES / "scored_boxes.parquet")
+    every = pair_up(gold, predicted)
+    # The written corpora label only some links, so those are compared only where there is no other.
+    pairs = filmed(every, corpus) or every
+    doubtful = pair_up(gold, read_jsonl(PREDICTIONS / "low_threshold.jsonl"))
     details = {
         "data": {
             "corpus": name,
             "split": params.split,
-            "video_coverage": video_coverage(corpus.split(params.split), frames),
+            "video_coverage": video_coverage(corpus.filmed().split(params.split), frames),
         },
         "anaphora": anaphora_details(
             gold, corpus, PREDICTIONS, config["model"]["mentions"] != "gold"
         ),
+        "actions": action_details(every, corpus),
         "localization": localization_details(boxes, corpus, params.split, PREDICTIONS),
     }
     if params.against:
@@ -46,14 +58,12 @@ def main() -> None:
     write_json(REPORTS / "details.json", details)
     write_json(
         REPORTS / "plots" / "precision_recall.json",
-        precision_recall(pair_up(gold, read_jsonl(PREDICTIONS / "low_threshold.jsonl"))),
+        precision_recall(filmed(doubtful, corpus) or doubtful),
     )
-    write_json(REPORTS / "plots" / "distance.json", f1_by_distance(pair_up(gold, predicted)))
+    write_json(REPORTS / "plots" / "distance.json", f1_by_distance(pairs))
     write_text(
         REPORTS / "report.html",
-        report_page(
-            pair_up(gold, predicted), frames, f"Gold against predicted: {name}, {params.split}"
-        ),
+        report_page(pairs, frames, f"Gold against predicted: {name}, {params.split}"),
     )
     for which, scores in details["localization"].items():
         if "methods" in scores:

@@ -3,12 +3,15 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from cookref.corpus.audit import summary
+from cookref.corpus.corpus import Corpus
 from cookref.corpus.loading import load_corpus
 from cookref.errors import CookrefError
 from cookref.evaluate.anaphora import by_language, comparison, link_scores
-from cookref.evaluate.links import pair_up
+from cookref.evaluate.evaluation import action_details, filmed
+from cookref.evaluate.links import Pair, pair_up
 from cookref.recipe.records import Recipe
 from cookref.runtime.progress import printable
 from cookref.store.predictions import read_jsonl
@@ -31,9 +34,9 @@ def score_predictions(
     corpus, predicted = load_corpus([gold]), _read_predictions(predictions)
     matched = [own for own, said in pair_up(corpus.recipes, predicted) if said.steps]
     # A recipe left out of a predicted split counts as missed.
-    parts = {(recipe.language, split or corpus.splits[recipe.id]) for recipe in matched}
+    parts = {(corpus.part_of(own), split or corpus.splits[own.id]) for own in matched}
     recipes = [
-        recipe for recipe in corpus.recipes if (recipe.language, corpus.splits[recipe.id]) in parts
+        own for own in corpus.recipes if (corpus.part_of(own), corpus.splits[own.id]) in parts
     ]
     if not recipes:
         raise CookrefError(
@@ -44,7 +47,7 @@ def score_predictions(
             "recipes": len(pairs),
             "recipes_predicted": sum(bool(said.steps) for _, said in pairs),
         }
-        | link_scores(pairs)
+        | _scores(pairs, corpus)
         for language, pairs in by_language(pair_up(recipes, _among(predicted, recipes))).items()
     }
     if against:
@@ -52,6 +55,15 @@ def score_predictions(
         for language, test in comparison(recipes, _among(predicted, recipes), theirs).items():
             scores[language]["against"] = test
     print(json.dumps(scores, indent=1))
+
+
+def _scores(pairs: Sequence[Pair], corpus: Corpus) -> dict[str, Any]:
+    """Each corpus is scored on what it labels."""
+    scores = link_scores(pairs) if filmed(pairs, corpus) else {}
+    for languages in action_details(pairs, corpus).values():
+        for own in languages.values():
+            scores |= own
+    return scores
 
 
 def _read_predictions(path: Path) -> list[Recipe]:

@@ -21,6 +21,11 @@ class Corpus:
         kept = (recipe for recipe in self.recipes if self.conventions[recipe.id] in FILMED)
         return replace(self, recipes=tuple(kept))
 
+    def part_of(self, recipe: Recipe) -> tuple[str, str | None]:
+        """Recipes are scored together if they are in one language, and labelled alike."""
+        convention = self.conventions[recipe.id]
+        return "filmed" if convention in FILMED else convention, recipe.language
+
     def split(self, name: str) -> list[Recipe]:
         return [recipe for recipe in self.recipes if self.splits[recipe.id] == name]
 

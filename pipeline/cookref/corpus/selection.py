@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from cookref.corpus.conventions import FILMED
 from cookref.corpus.corpus import Corpus
 from cookref.corpus.scored_boxes import GoldBox
 from cookref.errors import CookrefError
@@ -15,13 +14,8 @@ def scored_recipes(corpus: Corpus, split: str) -> list[Recipe]:
         raise CookrefError(
             f"The corpus has no {split} recipes. Put some in a folder named {split}."
         )
-
-    def part(recipe: Recipe) -> tuple[str, str | None]:
-        convention = corpus.conventions[recipe.id]
-        return "filmed" if convention in FILMED else convention, recipe.language
-
-    parts = set(map(part, recipes))
-    return recipes + [recipe for recipe in corpus.split("dev") if part(recipe) not in parts]
+    parts = set(map(corpus.part_of, recipes))
+    return recipes + [own for own in corpus.split("dev") if corpus.part_of(own) not in parts]
 
 
 def box_lists(boxes: Sequence[GoldBox], corpus: Corpus, split: str) -> dict[str, list[GoldBox]]:

@@ -1,13 +1,39 @@
 """The scores of recipes as people write them: verbs, edges between actions, and ingredients."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
-from cookref.evaluate.links import Counts, Pair, count, matched_actions, percent
+from cookref.corpus.conventions import Convention
+from cookref.evaluate.intervals import interval
+from cookref.evaluate.links import Counts, Pair, count, count_links, matched_actions, percent
 from cookref.recipe.flow import Flow, with_ingredients
 from cookref.recipe.records import Mention, Recipe
 
 SURE = 0.9
-Edge = tuple[int | str, int | str]  # Gold actions by their number, and unmatched ones by their id.
+
+
+def action_scores(pairs: Sequence[Pair], convention: Convention) -> dict[str, Any]:
+    """Those that the corpus's labels allow."""
+    if convention == "reciperef":
+        return _figures("ingredient", count_ingredients(pairs))
+    unspoken = convention == "risec"
+    each = (count_edges([pair], unspoken=unspoken) for pair in pairs)
+    scores = _figures("edge", count_edges(pairs, unspoken=unspoken)) | {
+        "edge_interval": interval([(2 * own.correct, own.predicted + own.gold) for own in each]),
+        "long_edge_f1": count_edges(pairs, long=True, unspoken=unspoken).f1,
+        "verb_f1": count_verbs(pairs).f1,
+        "sure_links": sure_links(pairs),
+    }
+    if convention == "model_labelled":
+        sure = count_links(pairs, lambda link: link.score is None or link.score >= SURE)
+        scores["link_f1"] = count_links(pairs).f1
+        scores["sure_links"] = {"links": sure.predicted, "right": sure.precision}
+    return scores
+
+
+def _figures(name: str, counts: Counts) -> dict[str, Any]:
+    own = {"f1": counts.f1, "precision": counts.precision, "recall": counts.recall}
+    return {f"{name}_{part}": figure for part, figure in own.items()}
 
 
 def count_verbs(pairs: Iterable[Pair]) -> Counts:

@@ -4,14 +4,18 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from cookref.corpus.conventions import FILMED
 from cookref.corpus.corpus import Corpus
 from cookref.corpus.scored_boxes import GoldBox
 from cookref.corpus.selection import box_lists
+from cookref.evaluate.actions import action_scores
 from cookref.evaluate.anaphora import by_language, link_scores
 from cookref.evaluate.boxes import box_scores, read_answers
-from cookref.evaluate.links import pair_up
+from cookref.evaluate.links import Pair, pair_up
 from cookref.recipe.records import Recipe
 from cookref.store.predictions import read_jsonl
+
+_HEADLINES = ("edge_f1", "long_edge_f1", "ingredient_f1", "link_f1")
 
 
 def anaphora_details(
@@ -22,12 +26,27 @@ def anaphora_details(
     )
     details: dict[str, Any] = {}
     for name, file in files.items():
-        for language, pairs in by_language(
-            pair_up(gold, read_jsonl(predictions / f"{file}.jsonl"))
-        ).items():
+        every = pair_up(gold, read_jsonl(predictions / f"{file}.jsonl"))
+        for language, pairs in by_language(filmed(every, corpus)).items():
             details.setdefault(language, {"split": corpus.splits[pairs[0][0].id]})[name] = (
                 link_scores(pairs)
             )
+    return details
+
+
+def filmed(pairs: Sequence[Pair], corpus: Corpus) -> list[Pair]:
+    return [pair for pair in pairs if corpus.conventions[pair[0].id] in FILMED]
+
+
+def action_details(pairs: Sequence[Pair], corpus: Corpus) -> dict[str, Any]:
+    """By corpus and language, for each corpus that labels more than one verb a step."""
+    details: dict[str, Any] = {}
+    for convention in sorted({corpus.conventions[gold.id] for gold, _ in pairs} - {"steps"}):
+        own = (pair for pair in pairs if corpus.conventions[pair[0].id] == convention)
+        details[convention] = {
+            language: {"split": corpus.splits[part[0][0].id]} | action_scores(part, convention)
+            for language, part in by_language(own).items()
+        }
     return details
 
 
@@ -62,6 +81,15 @@ def headlines(details: dict[str, Any]) -> dict[str, Any]:
             figures = {name: predicted[part]["f1"] for name, part in parts.items()} | figures
         anaphora[language] = figures | ({} if own["split"] == split else {"split": own["split"]})
     metrics = {"data": details["data"], "anaphora": anaphora}
+    for convention, languages in details["actions"].items():
+        metrics[convention] = {
+            language: {
+                name: figure
+                for name, figure in own.items()
+                if name in _HEADLINES or (name == "split" and figure != split)
+            }
+            for language, own in languages.items()
+        }
     boxes = details["localization"].get(split, {"boxes": 0})
     names = {"model": "accuracy", "model_de": "accuracy_de", "model_tr": "accuracy_tr"}
     accuracies = {

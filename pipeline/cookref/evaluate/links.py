@@ -91,21 +91,26 @@ def place(step: int, mention: Mention) -> Place:
     return Place(step, "span", mention.start, mention.end)
 
 
-def links_of(recipe: Recipe, gold: Recipe | None = None) -> list[Link]:
-    """`gold` is given for a prediction."""
-    gold = gold or recipe
+def places_of(recipe: Recipe, gold: Recipe) -> dict[str | tuple[int, str | None], Place]:
+    """Of each mention by its id, and of each result that is linked to by its step and action."""
     numbers = matched_actions(gold, recipe)
+    several = {number for number, step in enumerate(gold.steps) if len(step.actions) > 1}
 
     def at_action(own: Place, action: str | None) -> Place:
-        if (
-            own.what == "span"
-            or own.step >= len(gold.steps)
-            or len(gold.steps[own.step].actions) < 2
-        ):
-            return own
-        return own._replace(action=numbers.get(action or "", -1))
+        is_ambiguous = own.what != "span" and own.step in several
+        return own._replace(action=numbers.get(action or "", -1)) if is_ambiguous else own
 
-    places = {m.id: at_action(place(step, m), m.action) for step, m in recipe.mentions()}
+    links = (link for _, mention in recipe.mentions() for link in mention.antecedents)
+    return {m.id: at_action(place(step, m), m.action) for step, m in recipe.mentions()} | {
+        (a.step, a.action): at_action(Place(a.step, "step"), a.action)
+        for a in links
+        if a.step is not None
+    }
+
+
+def links_of(recipe: Recipe, gold: Recipe | None = None) -> list[Link]:
+    """`gold` is given for a prediction."""
+    places = places_of(recipe, gold or recipe)
     words = {
         m.id: 1 if m.kind == "zero" else len(recipe.steps[step].phrase(m).split())
         for step, m in recipe.mentions()
@@ -113,9 +118,7 @@ def links_of(recipe: Recipe, gold: Recipe | None = None) -> list[Link]:
     return [
         Link(
             places[mention.id],
-            places[link.mention or ""]
-            if link.step is None
-            else at_action(Place(link.step, "step"), link.action),
+            places[link.mention or "" if link.step is None else (link.step, link.action)],
             mention.kind,
             link.relation,
             link.score,

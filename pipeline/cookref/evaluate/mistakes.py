@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 
-from cookref.evaluate.links import Place, links_of, place
+from cookref.evaluate.links import Place, links_of, places_of
 from cookref.export.page import Note
 from cookref.recipe.records import Recipe
 
 
 def mistakes(gold: Recipe, predicted: Recipe) -> dict[int, list[Note]]:
     """By step."""
-    right, said = (_antecedents(recipe) for recipe in (gold, predicted))
+    right, said = (_antecedents(recipe, gold) for recipe in (gold, predicted))
     notes = defaultdict(list)
     for anaphor in sorted(right.keys() | said.keys()):
         wanted, given = right.get(anaphor), said.get(anaphor)
@@ -23,9 +23,11 @@ def mistakes(gold: Recipe, predicted: Recipe) -> dict[int, list[Note]]:
     return notes
 
 
-def _antecedents(recipe: Recipe) -> dict[Place, set[Place]]:
-    antecedents: dict[Place, set[Place]] = {place(*own): set() for own in recipe.mentions()}
-    for link in links_of(recipe):
+def _antecedents(recipe: Recipe, gold: Recipe) -> dict[Place, set[Place]]:
+    antecedents: dict[Place, set[Place]] = {
+        own: set() for own in places_of(recipe, gold).values() if own.what != "step"
+    }
+    for link in links_of(recipe, gold):
         antecedents[link.anaphor].add(link.antecedent)
     return antecedents
 
