@@ -11,6 +11,7 @@ from typing import Any
 from cookref.corpus.loading import load_corpus
 from cookref.recipe.records import Recipe
 from cookref.store.files import write_text
+from sample.choices import PREFIX, write_choices
 from sample.scenes import FOODS, FPS, scene, write_video
 
 _HERE = Path(__file__).parent
@@ -60,7 +61,9 @@ def render(recipe: Recipe) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    english = [r for r in load_corpus([_HERE / "corpus"]).recipes if r.language == "en"]
+    write_choices(_HERE)
+    recipes = load_corpus([_HERE / "corpus"]).recipes
+    english = [r for r in recipes if r.language == "en" and not r.id.startswith(PREFIX)]
     write_text(
         _HERE / "boxes" / "boxes.json", json.dumps({r.id: render(r) for r in english}) + "\n"
     )

@@ -48,6 +48,15 @@ def scene(foods: Sequence[str], worktop: int, rng: random.Random) -> tuple[Image
     return image, boxes
 
 
+def close_up(food: str, worktop: int, rng: random.Random) -> Image.Image:
+    image = Image.new("RGB", (WIDTH, HEIGHT), _WORKTOPS[worktop % len(_WORKTOPS)])
+    scale = rng.uniform(1.9, 2.3)
+    own = sprite(food).resize([round(side * scale) for side in sprite(food).size])
+    left = (WIDTH - own.width) // 2 + rng.randint(-30, 30)
+    image.paste(own, (left, (HEIGHT - own.height) // 2), own)
+    return image
+
+
 def write_video(frames: Iterable[Image.Image], path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(str(path), "w") as file:

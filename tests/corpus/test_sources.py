@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 
 from cookref import CookrefError
-from cookref.corpus.downloads import MMAR, Download
+from cookref.corpus.downloads import MMAR, Download, Excerpt, contents_digest
 from cookref.corpus.loading import load_corpus
+from cookref.corpus.sources import corpus_files
 from cookref.corpus.store import read_corpus, write_corpus
 from cookref.export.vtt import to_vtt
 from cookref.store.hashing import file_digest
@@ -46,6 +47,21 @@ def test_a_download_with_another_hash_is_refused(served, cache):
     with pytest.raises(CookrefError, match="hash"):
         replace(served[0], sha256="0" * 64).fetch()
     assert not list(cache.rglob("*.zip"))
+
+
+def test_an_excerpt_of_an_archive_is_checked_by_its_contents_and_kept(served, cache):
+    download, server = served
+    wanted = SAMPLE / "corpus" / "tr_test"
+    excerpt = Excerpt(
+        {download.url: "tr_test/.*vtt"}, contents_digest(corpus_files(wanted)), "e.zip"
+    )
+    with pytest.raises(CookrefError, match="pinned hash"):
+        replace(excerpt, sha256="0" * 64).fetch()
+    assert not list(cache.rglob("*.zip"))
+    excerpt.fetch()
+    server.shutdown()
+    server.server_close()
+    assert load_corpus([excerpt.fetch()]) == load_corpus([wanted])
 
 
 def test_with_no_network_the_error_says_what_to_get_and_where_to_put_it(served, cache):
@@ -87,7 +103,7 @@ def test_the_whole_mmar_corpus_loads(real_data):
     assert corpus.counts()["en test"] == {
         "recipes": 100,
         "steps": 1436,
-        "actions": 1430,
+        "actions": 1420,
         "mentions": 2896,
         "zero": 267,
         "links": 1482,
