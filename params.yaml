@@ -1,6 +1,6 @@
 # docs/pipeline.md explains every value.
 data:
-  corpus: sample # sample, mmar, a zip or a folder, or a list of these
+  corpus: sample # sample, mmar, flow_graphs, risec, reciperef, a zip, a folder, or a list
   videos: sample/videos # a folder of videos or of frames, or null
   boxes: sample/boxes/boxes.json # a box file, a list of them, or null
   segments: null # YouCook2's annotation JSON, for YouCook2-BB and for cut clips

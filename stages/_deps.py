@@ -7,7 +7,12 @@ from ruamel.yaml import YAML
 
 _CODE = ("stages/", "pipeline/")
 # What a module reads from beside itself.
-_DATA = {"cookref.text.lexicon": "text/lexicon/*.toml", "cookref.export.page": "export/templates/*"}
+_DATA = {
+    "cookref.text.lexicon": "text/lexicon/*.toml",
+    "cookref.export.page": "export/templates/*",
+    "cookref.export.wording": "export/wording/*.toml",
+    "cookref.corpus.model_labelled": "corpus/model_labelled/*.jsonl",
+}
 
 
 def code_of(stage: str, graph: grimp.ImportGraph) -> list[str]:

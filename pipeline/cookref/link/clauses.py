@@ -74,12 +74,6 @@ class Parse(NamedTuple):
     doubt: Float[Tensor, " mention"] | None = None  # The logits of candidates that may be none.
 
 
-def joined_verbs(words: Int[Tensor, " word"], batch: Batch) -> Spans:
-    """Verb words in a row are one verb: "set aside", "ruhen lassen"."""
-    is_gap = F.pad(words, (1, 1), value=-2).diff() != 1
-    return batch.spans(words[is_gap[:-1]], words[is_gap[1:]])
-
-
 class Owners(NamedTuple):
     """Each mention's choice among the clauses around it."""
 

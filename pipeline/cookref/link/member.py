@@ -2,7 +2,7 @@
 
 import torch
 import torch.nn.functional as F
-from jaxtyping import Float
+from jaxtyping import Float, Int
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_sequence, unpack_sequence
 
@@ -15,7 +15,7 @@ from cookref.link.graph import Graph
 from cookref.link.inputs import Chain
 from cookref.link.linker import Linker, Round
 from cookref.link.mentions import Detection, MentionDetector
-from cookref.link.ops import Linear, group_sum, pick, span_sum
+from cookref.link.ops import Linear, Mlp, group_sum, pick, span_sum
 from cookref.link.pairs import Nodes
 from cookref.link.params import ModelParams
 from cookref.link.spans import SpanEncoder, Words
@@ -34,12 +34,17 @@ class Member(nn.Module):
             width = self.spans.node_width
             self.story = nn.GRU(width, width // 2, bidirectional=True)
         if params.finds_verbs:
+            self.verb_break = Mlp(params.width, params.width // 2, 1)
             self.owner = OwnerScorer(params.width)
             self.from_verb = Linear(params.width, params.width)
             self.entries = EntryLinker(encoder_width, params.width)
 
     def detect(self, words: Words, batch: Batch) -> Detection:
         return self.detector(self.spans, words, batch)
+
+    def break_logits(self, words: Words, batch: Batch, at: Int[Tensor, " word"]) -> Tensor:
+        """Whether each verb word starts a new verb, though the word before it is a verb's too."""
+        return self.verb_break(self.spans(words, batch.spans(at - 1, at)))[:, 0].float()
 
     def owners(self, words: Words, mentions: Spans, clauses: Clauses) -> Owners:
         return self.owner(self.spans, words, mentions, clauses)

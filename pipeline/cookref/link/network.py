@@ -4,11 +4,12 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import torch
-from jaxtyping import Bool, Float
+import torch.nn.functional as F
+from jaxtyping import Bool, Float, Int
 from torch import Tensor, nn
 
-from cookref.link.batch import NOMINAL, Batch, Spans, integers
-from cookref.link.clauses import Clauses, Parse, joined_verbs
+from cookref.link.batch import Batch, Spans, integers
+from cookref.link.clauses import Clauses, Parse
 from cookref.link.config import ModelConfig
 from cookref.link.entries import name_candidates
 from cookref.link.graph import Graph
@@ -76,7 +77,7 @@ class Network(nn.Module):
             return Parse(clauses, detection.candidates.take(kept), detection.logits[kept])
         kept = detection.decode()
         verb_words = kept[kept >= detection.worded] - detection.worded
-        clauses = Clauses.of(joined_verbs(verb_words, batch), batch)
+        clauses = Clauses.of(self._verbs(views, batch, verb_words), batch)
         worded = detection.candidates.take(kept[kept < detection.worded])
         worded = worded._replace(unit=self._owners(views, worded, clauses))
         logits = mean(member.zero_logits(words, worded, clauses) for member, words in views)
@@ -99,11 +100,18 @@ class Network(nn.Module):
             ]
             spans = batch.spans(words, words)
             logits = mean(m.detector.verb(m.spans(own, spans))[:, 0] for m, own in views)
-            verbs = verbs.join(joined_verbs(words[logits > 0], batch))
+            verbs = verbs.join(self._verbs(views, batch, words[logits > 0]))
         clauses, owners = Clauses.of(verbs, batch), batch.given_owners
         unit, is_unknown = clauses.at(owners), owners < 0
         unit[is_unknown] = self._owners(views, mentions.take(is_unknown), clauses)
         return Parse(clauses, mentions._replace(unit=unit))
+
+    def _verbs(self, views: Views, batch: Batch, words: Int[Tensor, " word"]) -> Spans:
+        """Verb words in a row may be one verb ("set aside") or two ("ekleyip pişirin")."""
+        is_gap = F.pad(words, (1, 1), value=-2).diff() != 1
+        following = words[~is_gap[:-1]]
+        is_gap[~is_gap] = mean(m.break_logits(own, batch, following) for m, own in views) > 0
+        return batch.spans(words[is_gap[:-1]], words[is_gap[1:]])
 
     def _owners(self, views: Views, mentions: Spans, clauses: Clauses) -> Tensor:
         each = [member.owners(words, mentions, clauses) for member, words in views]
@@ -118,8 +126,6 @@ class Network(nn.Module):
         each = [member.link(words, graph, chain, parse.doubt)[-1] for member, words in views]
         linker = self.members[0].linker
         belief = mean(linker.probabilities(graph, own.links[:, 0]) for own in each)
-        if self.config.model.pair_features:  # The papers' systems take each pair alone.
-            belief = _rallied(belief, graph)
         relations = mean(own.links[:, 1:].softmax(dim=1) for own in each)
         inputs = [chain.beliefs(own.inputs) for own in each if chain and own.inputs]
         return Links(graph, belief, relations, chain, mean(inputs or [belief[:0]]))
@@ -139,13 +145,3 @@ class Network(nn.Module):
 
     def is_food(self, views: Views, spans: Spans) -> Bool[Tensor, " span"]:
         return mean(member.food_logits(words, spans) for member, words in views) > 0
-
-
-def _rallied(belief: Float[Tensor, " pair"], graph: Graph) -> Float[Tensor, " pair"]:
-    """For "it" or an unspoken object, the best link gains the belief in the rest of its clause.
-
-    Split between a mention and its result, the belief could leave them with no antecedent at all.
-    """
-    band = graph.to_band(belief)
-    gains = (band == band.amax(dim=1, keepdim=True)) & (graph.nodes.kind != NOMINAL)[:, None]
-    return graph.to_pairs(torch.where(gains, graph.per_clause(band).clamp(max=1), band))

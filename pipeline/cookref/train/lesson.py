@@ -45,6 +45,7 @@ class Lesson:
             if shape.mentions == "candidates":
                 parse = losses.with_rival_spans(detection, parse)
         if shape.finds_verbs:
+            total += losses.break_loss(member, words, gold)
             total += losses.owner_loss(member, words, parse, gold)
             total += params.mention_weight * losses.zero_loss(member, words, parse, gold)
         if linking:

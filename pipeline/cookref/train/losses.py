@@ -49,7 +49,7 @@ def verb_loss(detection: Detection, gold: Gold) -> Tensor:
     if detection.verb_log_probabilities is not None:
         return -(pick(detection.verb_log_probabilities, verbs.first) * weights[verbs.first]).sum()
     labels = _covered(verbs, batch)
-    is_beside = F.max_pool1d(labels[None], 5, 1, 2)[0] > labels + _covered(
+    is_beside = F.max_pool1d(labels[None], 7, 1, 3)[0] > labels + _covered(
         batch.given_mentions, batch
     )
     is_beside &= gold.where(lambda own: own.convention not in WHOLE)[recipe] > 0
@@ -58,6 +58,15 @@ def verb_loss(detection: Detection, gold: Gold) -> Tensor:
     is_lost &= ~torch.isin(batch.word_sentence, verbs.unit)
     weights = weights * ~is_lost * torch.where(is_beside, _BESIDE_A_VERB, 1)
     return _binary(detection.logits[detection.worded :], labels, weights * (detection.room > 0))
+
+
+def break_loss(member: Member, words: Words, gold: Gold) -> Tensor:
+    batch, verbs = gold.batch, gold.batch.given_verbs
+    covered = _covered(verbs, batch)
+    following = (covered[1:] * covered[:-1]).nonzero()[:, 0] + 1
+    labels = torch.isin(following, verbs.first).float()
+    weights = gold.teaches("verbs")[batch.word_recipe[following]]
+    return _binary(member.break_logits(words, batch, following), labels, weights)
 
 
 def owner_loss(member: Member, words: Words, parse: Parse, gold: Gold) -> Tensor:
