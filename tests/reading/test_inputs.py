@@ -1,35 +1,21 @@
 import contextlib
 import json
+import time
 from pathlib import PurePath
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import cookref
 from cookref import CookrefError, Segment
 from cookref.export.vtt import to_vtt
-from cookref.reading.inputs import parse_recipes
+from cookref.reading.inputs import parse_recipes, read_string, recipe_files
 from cookref.text.sentences import split_sentences
+from tests.reading.support import STEPS, texts
 from tests.support import SOUP
 
-STEPS = ["Peel an onion.", "Chop it.", "Fry in butter."]
 LINES = "\n".join(STEPS)
 INGREDIENTS = "1 onion\n2 tbsp. butter\nsalt"
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(content, name="recipe.txt"):
-        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        (recipe,) = cookref.read(tmp_path / name)
-        return recipe
-
-    return read
-
-
-def texts(recipe):
-    return [step.text for step in recipe.steps]
 
 
 @pytest.mark.parametrize(
@@ -96,6 +82,14 @@ def test_a_wrapped_paragraph_is_split_at_its_sentences(read):
         ],
         ["Soğanı soyun.", "5 dk. pişirin.", "Doğrayın."],
         ["peel it.", "add 2 tsp. Dijon mustard, e.g. a mild one.", "stir."],
+        ["Set the grill to max.", "Add the rice.", "Boil for 5 minutes max.", "Drain."],
+        ["Bei max. Hitze garen.", "1 gr. Zwiebel zugeben.", "Max. 5 Minuten kochen."],
+        [
+            "Auf der 2. Schiene backen.",
+            "Am 3. Tag 1 Ltr. Sud zugeben.",
+            "Herd auf Stufe 2.",
+            "Warten.",
+        ],
         ["COOK APPROX. 5 MIN. IN BUTTER.", "STIR."],
     ],
 )
@@ -190,8 +184,11 @@ def test_youcook2s_annotations(read):
         (("salt " * 999 + "\n") * 101, "100,000 words"),
         ("Stir.\n" * 40_001, "40,000 lines"),
         (" \n", "no steps"),
+        ("Ingredients\n" + "- salt\n" * 201 + "Method\nStir.", "200 ingredients"),
+        ("Ingredients\n- " + "salt " * 201 + "\nMethod\nStir.", "ingredient 1 .* 1,000 characters"),
+        ("Stir.\n\n" + "[" * 2001, r"recipe\.txt:3: .* 2,000 marks"),
     ],
-    ids=["steps", "step", "recipe", "lines", "empty"],
+    ids=["steps", "step", "recipe", "lines", "empty", "list", "entry", "marks"],
 )
 def test_limits(read, text, message):
     with pytest.raises(CookrefError, match=message):
@@ -217,6 +214,32 @@ PIECES = [
     "{",
     '"',
     "²",
+    *(
+        "Note:",
+        "Tips",
+        "> ",
+        "---",
+        "|",
+        "[",
+        "](a)",
+        "<br>",
+        "<h2>",
+        "  ",
+        ",",
+        "...",
+        "♪",
+        "(",
+        ")",
+    ),
+    *(
+        "Serves",
+        "For the sauce",
+        "2 eggs",
+        "Ingredients: ",
+        "# ",
+        "title: ",
+        "\n00:01.000 --> 00:02.000\n",
+    ),
 ]
 
 
@@ -227,3 +250,41 @@ def test_any_text_is_read_or_refused_but_never_crashes(text, name):
     with contextlib.suppress(CookrefError):
         for recipe in parse_recipes(text, PurePath(name)):
             assert all(step.text.strip() for step in recipe.steps)
+
+
+def test_a_string_is_read_like_a_file():
+    recipe = read_string("\ufeffIngredients\r- 1 onion\r\r" + "\r\n".join(STEPS), "mine")
+    assert (recipe.id, texts(recipe), recipe.ingredients[0].text) == ("mine", STEPS, "1 onion")
+
+
+@pytest.mark.parametrize("text", ["a" * 2_000_001, "a\r" * 40_001], ids=["characters", "lines"])
+def test_a_string_is_measured_before_it_is_parsed(text):
+    with pytest.raises(CookrefError, match="mine: it is over the limit of 2,000,000 characters"):
+        read_string(text, "mine")
+
+
+def test_the_files_that_a_source_stands_for(tmp_path):
+    (tmp_path / "sub").mkdir()
+    for name in ("b.cook", "sub/a.SBV", ".hidden.md", "film.mp4"):
+        (tmp_path / name).touch()
+    assert recipe_files(tmp_path) == [tmp_path / "b.cook", tmp_path / "sub/a.SBV"]
+    assert recipe_files(tmp_path / "b.cook") == [tmp_path / "b.cook"]
+    with pytest.raises(CookrefError, match="no such file"):
+        recipe_files(tmp_path / "c.md")
+
+
+@pytest.mark.parametrize("piece", [".", "{", "[a](" + "x" * 900, "<!--", "(", " ", "0:0"])
+@pytest.mark.parametrize(
+    ("name", "form"),
+    [
+        ("a.md", "Stir %s"),
+        ("a.srt", "00:01.000 --> 00:02.000\nStir %s"),
+        ("a.ass", "[Script Info]\n[Events]\nDialogue: 0,0:00:02.00,0:00:03.00,D,,0,0,0,,%s"),
+        ("a.html", "<p itemprop=recipeInstructions>Stir %s"),
+    ],
+)
+def test_time_stays_linear(name, form, piece):
+    started = time.process_time()
+    with contextlib.suppress(CookrefError):
+        parse_recipes(form % (piece * (200_000 // len(piece))), PurePath(name))
+    assert time.process_time() - started < 5

@@ -1,68 +1,209 @@
-"""schema.org Recipe JSON-LD, alone or inside the page that a recipe site serves."""
+"""schema.org's Recipe, in the shape of JSON-LD."""
 
-import html
+import math
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
-from cookref.reading.plain import read_plain
-from cookref.recipe.records import Recipe, Step
+import isodate
+import regex
 
-_SCRIPT = re.compile(
-    r"<script[^<>]*application/ld\+json[^<>]*>(.*?)(?:</script>|\Z)", re.DOTALL | re.IGNORECASE
-)
-_BLOCK_TAG = re.compile(r"</?(?:p|br|li|ol|ul|div)\b[^<>]*>", re.IGNORECASE)
-_INLINE_TAG = re.compile(r"</?(?:a|b|i|u|em|strong|span)\b[^<>]*>", re.IGNORECASE)
+from cookref.errors import CookrefError
+from cookref.reading.fragments import fragment_lines, fragment_text
+from cookref.reading.headings import names_part, topic_of
+from cookref.reading.language import declared
+from cookref.reading.layout import step_texts
+from cookref.reading.lines import Line, ends_in_stop
+from cookref.reading.sections import cut_sections
+from cookref.recipe.records import Ingredient, Recipe, Segment, Step
+from cookref.recipe.times import parse_time
+from cookref.text.limits import MAX_CHARACTERS
+
+_Node = dict[str, Any]
+_STEP_KEYS = ("itemlistelement", "steps", "text", "item", "description", "name", "@value", "@list")
+# Where a site has joined a list into one string: "Peel it.Chop it., Serve."
+_SEAM = regex.compile(r"(?<=\p{Ll}{2}[.!])(?:|(?<!\b(?:tsp|tbsp|oz|lb|lbs)\.), ?)(?=\p{Lu}\p{Ll})")
+_NODE_COST = 20  # In characters, for a node, a line or a tag.
 
 
-def embedded_json(page: str) -> list[str]:
-    return _SCRIPT.findall(page)
+def read_schema_org(content: Any, name: str, place: str) -> list[Recipe]:
+    """Every distinct recipe in it. A node without steps may still have the ingredients."""
+    graph = _Graph(content, place)
+    found: dict[tuple[str, ...], Recipe] = {}
+    lists = []
+    for node in graph.recipes:
+        recipe = _recipe(graph, node, name)
+        texts = tuple(step.text for step in recipe.steps)
+        if not texts:
+            lists.append(recipe)
+        elif texts not in found or not found[texts].ingredients:
+            found[texts] = recipe
+    recipes = list(found.values())
+    if len(recipes) > 1:
+        return [replace(own, id=f"{name}-{number}") for number, own in enumerate(recipes, start=1)]
+    spare = next((own.ingredients for own in lists if own.ingredients), ())
+    return [replace(own, ingredients=own.ingredients or spare) for own in recipes] or lists[:1]
 
 
-def read_schema_org(content: Any, name: str) -> list[Recipe]:
-    nodes = list(_recipe_nodes(content))
-    recipes = []
-    for number, node in enumerate(nodes, start=1):
-        instructions = node["recipeInstructions"]
-        if isinstance(instructions, str):
-            steps = read_plain(_unmarked(instructions), name).steps
-        else:
-            texts = (" ".join(_unmarked(text).split()) for text in _texts(instructions))
-            steps = tuple(Step(text) for text in texts if text)
-        title = node.get("name")
-        language = re.match(r"[a-z]{2,3}\b", str(node.get("inLanguage")).replace("_", "-").lower())
-        recipes.append(
-            Recipe(
-                name if len(nodes) == 1 else f"{name}-{number}",
-                steps,
-                language[0] if language else None,
-                _unmarked(title) if isinstance(title, str) else None,
-            )
+class _Graph:
+    """A document's nodes, with references by `@id` followed and keys in one spelling."""
+
+    def __init__(self, content: Any, place: str) -> None:
+        self.recipes: list[_Node] = []
+        self._by_id: dict[str, _Node] = {}
+        self._place, self._budget = place, 2 * MAX_CHARACTERS
+        self._index(content)
+
+    def values(self, content: Any) -> list[Any]:
+        """The strings and nodes that a property holds, in the order of their `position`."""
+        if isinstance(content, list):
+            values = [value for item in content for value in self.values(item)]
+            nodes = (value for value in values if isinstance(value, dict))
+            placed = {at: own for own in nodes if (at := _number(own.get("position"))) is not None}
+            return [placed[at] for at in sorted(placed)] if len(placed) == len(values) else values
+        is_reference = isinstance(content, dict) and content.keys() <= {"@id", "@type", "position"}
+        if is_reference and isinstance(content.get("@id"), str):
+            content = self._by_id.get(content["@id"], {}) | content
+        # References can repeat a node without end.
+        parts = 1 + sum(map(content.count, "\n<")) if isinstance(content, str) else 1
+        self._budget -= _NODE_COST * parts + (
+            len(content) if isinstance(content, str | dict) else 0
         )
-    return recipes
+        if self._budget < 0:
+            raise CookrefError(
+                f"{self._place}: its recipes are over the limit of {2 * MAX_CHARACTERS:,} "
+                "characters. Split the file."
+            )
+        return [content] if content and isinstance(content, str | dict) else []
+
+    def text(self, content: Any) -> str:
+        for value in self.values(content):
+            return self.text(value.get("@value")) if isinstance(value, dict) else value
+        return ""
+
+    def _index(self, content: Any) -> Any:
+        if isinstance(content, list):
+            return [self._index(item) for item in content]
+        if not isinstance(content, dict):
+            return content
+        node = {term(key): self._index(own) for key, own in content.items() if key != "@context"}
+        if isinstance(key := node.get("@id"), str) and len(node) > len(self._by_id.get(key, ())):
+            self._by_id[key] = node
+        if "recipeinstructions" in node or "recipeingredient" in node or _is_a(node, "recipe"):
+            self.recipes.append(node)
+        return node
 
 
-def _recipe_nodes(content: Any) -> Iterator[dict[str, Any]]:
-    if isinstance(content, dict) and "recipeInstructions" in content:
-        yield content
-    elif isinstance(content, dict | list):
-        for child in content.values() if isinstance(content, dict) else content:
-            yield from _recipe_nodes(child)
+def term(name: str) -> str:
+    """The last part of "schema:text" or "https://schema.org/text"."""
+    return name[-99:].rpartition("/")[2].rpartition(":")[2].lower()
 
 
-def _texts(node: Any) -> Iterator[str]:
-    """Of HowToStep, HowToSection and ItemList nodes, or of plain strings."""
-    if isinstance(node, str):
-        yield node
-    elif isinstance(node, list):
-        for child in node:
-            yield from _texts(child)
-    elif isinstance(node, dict):
-        keys = ("itemListElement", "text", "item", "name")
-        yield from _texts(next((node[key] for key in keys if node.get(key)), None))
+def _is_a(node: _Node, kind: str) -> bool:
+    kinds = node.get("@type")
+    own = kinds[:10] if isinstance(kinds, list) else [kinds]
+    return any(isinstance(name, str) and term(name) == kind for name in own)
 
 
-def _unmarked(text: str) -> str:
-    """Sites put HTML into these strings. Half a surrogate pair, which JSON allows, is no text."""
-    text = html.unescape(_INLINE_TAG.sub("", _BLOCK_TAG.sub("\n", text)))
-    return text.encode(errors="replace").decode()
+def _recipe(graph: _Graph, node: _Node, name: str) -> Recipe:
+    tongues = graph.values(node.get("inlanguage"))
+    codes = (own.get("alternatename") if isinstance(own, dict) else own for own in tongues)
+    entries = list(_entries(graph, node.get("recipeingredient") or node.get("ingredients")))
+    if len(entries) == 1 and ", " in entries[0]:  # Some sites give the list as one string.
+        entries = re.split(r", (?=\d)", entries[0])
+    return Recipe(
+        name,
+        tuple(_steps(graph, node.get("recipeinstructions") or node.get("step"))),
+        declared(next(codes, None)),
+        fragment_text(graph.text(node.get("name"))) or None,
+        tuple(map(Ingredient, entries)),
+    )
+
+
+def _steps(graph: _Graph, instructions: Any) -> Iterator[Step]:
+    items = list(_items(graph, instructions, {}))
+    for (text, clip), (_, following) in pairwise([*items, ("", {})]):
+        sections = cut_sections(fragment_lines(text))
+        # A number that stands alone is the next step's.
+        worded = (line for own in sections for line in own.lines if not line.text.isdecimal())
+        lines = [replace(line, text=_SEAM.sub(" ", line.text)) for line in worded]
+        if len(items) == 1:
+            texts = step_texts([replace(line, is_paragraph=len(lines) == 1) for line in lines])
+        else:
+            texts = _joined(lines)
+        yield from (Step(own, segment=_segment(clip, following)) for own in texts)
+
+
+def _items(graph: _Graph, content: Any, clip: _Node) -> Iterator[tuple[str, _Node]]:
+    """The texts of strings, steps, sections and lists, each with the clip that shows it."""
+    for value in graph.values(content):
+        if isinstance(value, str):
+            yield value, clip
+        elif not _is_a(value, "howtotip"):
+            clips = (own for own in (value, *graph.values(value.get("video"))) if _is_clip(own))
+            own_clip = next(clips, clip)
+            for key in _STEP_KEYS:
+                is_heading = key == "name" and _is_a(value, "howtosection")
+                items = [] if is_heading else list(_items(graph, value.get(key), own_clip))
+                if any(text.strip() for text, _ in items):
+                    yield from items
+                    break
+
+
+def _joined(lines: list[Line]) -> list[str]:
+    """The paragraphs of one item are one step. What is numbered, or has no stop, stays apart."""
+    steps: list[list[str]] = []
+    for line in lines:
+        if steps and not line.marker and ends_in_stop(steps[-1][-1]):
+            steps[-1].append(line.text)
+        else:
+            steps.append([line.text])
+    return [" ".join(step) for step in steps]
+
+
+def _entries(graph: _Graph, content: Any) -> Iterator[str]:
+    for value in graph.values(content):
+        if isinstance(value, str):
+            for line in fragment_lines(value):
+                is_label = line.marker == "heading" or line.text.endswith(":") or names_part(line)
+                is_label |= topic_of(line) == "ingredients"
+                if line.has_amount or not is_label:
+                    yield line.text
+        elif inner := value.get("itemlistelement") or value.get("item") or value.get("@value"):
+            yield from _entries(graph, inner)
+        else:  # A PropertyValue.
+            parts = (value.get(key) for key in ("value", "unittext", "name", "text"))
+            words = (str(own) for own in parts if isinstance(own, str | int | float))
+            yield from _entries(graph, " ".join(words))
+
+
+def _is_clip(value: Any) -> bool:
+    return isinstance(value, dict) and "startoffset" in value
+
+
+def _segment(clip: _Node, following: _Node) -> Segment | None:
+    """A clip with no end lasts until the next one."""
+    start = _seconds(clip.get("startoffset"))
+    end = _seconds(clip.get("endoffset", following.get("startoffset")))
+    return Segment(start, end) if start is not None and end and 0 <= start < end else None
+
+
+def _seconds(offset: Any) -> float | None:
+    """A number by the spec; sites also write "PT1M30S" and "1:30"."""
+    if isinstance(offset, str) and len(offset) < 40:
+        with suppress(ValueError, ArithmeticError):
+            return (
+                parse_time(offset)
+                if ":" in offset
+                else isodate.parse_duration(offset).total_seconds()
+            )
+    return _number(offset)
+
+
+def _number(value: Any) -> float | None:
+    with suppress(TypeError, ValueError, OverflowError):
+        return float(value) if math.isfinite(float(value)) else None
+    return None

@@ -1,93 +1,79 @@
-"""WebVTT and SRT subtitles, YouTube's rolling captions among them."""
+"""Subtitles as steps: a cue is a step, and so is a sentence that runs over several cues."""
 
-import html
 import re
-from dataclasses import dataclass
-from itertools import pairwise
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import accumulate
+from pathlib import PurePath
 
-from cookref.errors import CookrefError
-from cookref.recipe.records import Segment, Step
-from cookref.recipe.times import parse_time
+from cookref.reading.captions import spoken
+from cookref.reading.cues import Cue, read_cues
+from cookref.reading.language import declared, split_name
+from cookref.reading.lines import ends_in_stop
+from cookref.reading.words import ends_open, opens_sentence
+from cookref.recipe.records import Recipe, Segment, Step
+from cookref.text.sentences import sentence_spans
 
-# Only the formats' own tags go; "<5 minutes" and "<script>" are the user's text.
-_MARKUP = re.compile(
-    r"</?(?:[biucv]|font|lang|ruby|rt)(?:[. ][^<>]*)?>|<[\d:.]+>|\{\\[^{}]*\}", re.IGNORECASE
-)
-_SOUND = re.compile(r"\[[^\[\]]*\]|[♪\s]+")
-_FLASH_SECONDS = 0.05
-
-
-@dataclass(slots=True)
-class _Cue:
-    start: float
-    end: float
-    lines: list[str]
+_PAUSE_SECONDS = 3
+_MOST_CUES = 12  # Of one sentence. Beyond that, the writer has stopped punctuating.
+_STOP = re.compile(r"[.!?\u3002](?:\s|$)")
+_ELLIPSIS = re.compile(r"^(?:\.\.\.|\u2026) ?| ?(?:\.\.\.|\u2026)$")
+_GERMAN = re.compile(r"[äß]|\b(?:der|die|das|den|und|wir|mit|ich|eine?)\b", re.IGNORECASE)
 
 
-def read_subtitles(text: str, name: str) -> tuple[Step, ...]:
-    """A step per cue, or per sentence where a sentence runs over several cues."""
-    cues = _without_repeats(_cues(text, name))
+def read_subtitles(text: str, path: PurePath) -> Recipe:
+    video_id, language = split_name(path.stem)
+    header = re.search(r"(?m)^Language: *(\S+)", text[:200])
+    cues = spoken(read_cues(text, str(path)))
+    steps = (step for run in _runs(cues) for step in _steps(run))
+    return Recipe(video_id, tuple(steps), language or declared(header and header[1]))
+
+
+def _runs(cues: list[Cue]) -> list[list[Cue]]:
+    stops = sum(len(_STOP.findall(cue.lines[0])) for cue in cues)
+    is_punctuated = stops > len(cues) / 6
+    # One full stop, at the very end, does not show that a capital is a name's or a noun's.
+    trusts_stops = stops > 1 or any(_GERMAN.search(cue.lines[0]) for cue in cues)
+    runs: list[list[Cue]] = []
+    since_stop = 0
     for cue in cues:
-        cue.lines = [line for line in cue.lines if not _SOUND.fullmatch(line)]
-    cues = [cue for cue in cues if cue.lines]
-    is_punctuated = sum(cue.lines[-1].endswith((".", "!", "?")) for cue in cues) > len(cues) / 4
-    merged: list[_Cue] = []
-    for cue in cues:
-        goes_on = (
-            merged
-            and not merged[-1].lines[-1].endswith((".", "!", "?"))
-            and cue.lines[0][0].islower()
-        )
-        if is_punctuated and goes_on:
-            merged[-1] = _Cue(
-                merged[-1].start, max(cue.end, merged[-1].end), merged[-1].lines + cue.lines
-            )
+        if (
+            runs
+            and since_stop < _MOST_CUES
+            and _goes_on(runs[-1][-1], cue, is_punctuated, trusts_stops)
+        ):
+            runs[-1].append(cue)
         else:
-            merged.append(cue)
-    return tuple(
-        Step(
-            " ".join(cue.lines),
-            segment=Segment(cue.start, cue.end) if cue.start < cue.end else None,
-        )
-        for cue in merged
-    )
+            runs.append([cue])
+            since_stop = 0
+        since_stop = 0 if _STOP.search(cue.lines[0]) else since_stop + 1
+    return runs
 
 
-def _cues(text: str, name: str) -> list[_Cue]:
-    cues: list[_Cue] = []
-    is_open = False
-    lines = text.split("\n")
-    for number, (line, following) in enumerate(pairwise([*lines, ""]), start=1):
-        if "-->" in line and (not is_open or re.match(r"\s*\d+:\d", line)):
-            cues.append(_timed(line, f"{name}:{number}"))
-            is_open = True
-        elif not line:
-            # Some editors double every line end; a cue stays open until it has its text.
-            is_open = is_open and not cues[-1].lines
-        elif is_open and not (line.strip().isdecimal() and "-->" in following):
-            words = " ".join(html.unescape(_MARKUP.sub("", line)).split())
-            if words:
-                cues[-1].lines.append(words)
-    return [cue for cue in cues if cue.lines]
+def _goes_on(above: Cue, cue: Cue, is_punctuated: bool, trusts_stops: bool) -> bool:
+    said, text = above.lines[0], cue.lines[0]
+    if _ELLIPSIS.search(said[-4:]) and ends_in_stop(said):
+        return text[0].islower() or bool(_ELLIPSIS.match(text))
+    if ends_in_stop(said):
+        return len(sentence_spans(f"{said[-20:]} {text[:2]}")) == len(sentence_spans(said[-20:]))
+    if ends_open(said):
+        return True
+    is_near = cue.start_seconds - above.end_seconds < _PAUSE_SECONDS
+    may_be_noun = trusts_stops and is_near and not opens_sentence(text)
+    return is_punctuated and (not text[0].isupper() or may_be_noun)
 
 
-def _timed(line: str, place: str) -> _Cue:
-    start, end = line.split("-->", 1)
-    try:
-        cue = _Cue(parse_time(start), parse_time(next(iter(end.split()), "")), [])
-    except ValueError as error:
-        raise CookrefError(f"{place}: {error}. Correct the cue's times.") from None
-    if cue.end < cue.start:
-        raise CookrefError(f"{place}: the cue ends before it starts. Correct its times.")
-    return cue
+def _steps(run: list[Cue]) -> Iterator[Step]:
+    """Joined cues are cut at their sentences. Inside a cue, time runs evenly over the text."""
+    parts = [cue.lines[0] if len(run) == 1 else _ELLIPSIS.sub("", cue.lines[0]) for cue in run]
+    text = " ".join(parts)
+    starts = list(accumulate((len(part) + 1 for part in parts), initial=0))
 
+    def seconds(offset: int) -> float:
+        at = bisect_right(starts, offset) - 1
+        share, cue = (offset - starts[at]) / len(parts[at]), run[at]
+        return round(cue.start_seconds + share * (cue.end_seconds - cue.start_seconds), 3)
 
-def _without_repeats(cues: list[_Cue]) -> list[_Cue]:
-    """Rolling captions show each line again above the next, and alone in a flash between."""
-    kept: list[_Cue] = []
-    for cue in cues:
-        rolls = len(cue.lines) > 1 or cue.end - cue.start < _FLASH_SECONDS
-        repeats = bool(kept) and rolls and cue.lines[0] == kept[-1].lines[-1]
-        if lines := cue.lines[repeats:]:
-            kept.append(_Cue(cue.start, cue.end, lines))
-    return kept
+    for start, end in sentence_spans(text) if len(run) > 1 else [(0, len(text))]:
+        times = seconds(start), seconds(end)
+        yield Step(text[start:end], segment=Segment(*times) if times[0] < times[1] else None)

@@ -2,27 +2,23 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
 from typing import Literal
 
 from cookref.errors import CookrefError
 from cookref.link.batch import Example
 from cookref.link.decoding import link_recipes
-from cookref.reading.plain import read_plain
+from cookref.reading.language import declared, identify
+from cookref.reading.values import Steps, Video, as_recipes, as_videos
 from cookref.recipe.flow import with_ingredients, with_one_action_a_step
-from cookref.recipe.records import Recipe, Step
+from cookref.recipe.records import Recipe
 from cookref.resolve.model_folder import load_model, read_config
 from cookref.resolve.resolution import Resolution
 from cookref.text.checkpoint import Checkpoint
 from cookref.text.document import DocumentReader, batches
 from cookref.text.encoder import FrozenEncoder
-from cookref.text.languages import likeliest
-from cookref.text.limits import check_limits
 from cookref.video.still import Still
 
-Steps = str | Sequence[str | Step] | Recipe
-Video = str | PathLike[str]
 Mentions = Literal["predicted", "gold"]
 
 
@@ -35,12 +31,11 @@ class Resolver:
         self._reader = DocumentReader(encoder or text.encoder)
         self._encoder = FrozenEncoder(checkpoint, text.frozen_layers)
         self._model = load_model(folder, checkpoint)
-        self._profiles = self._model.language_profiles.cpu()
 
     def resolve(
         self, steps: Steps, video: Video | None = None, mentions: Mentions = "predicted"
     ) -> Resolution:
-        """Resolve a list of steps, a recipe's whole text, or a `Recipe`.
+        """Resolve a list of steps, a recipe's whole text, a file's `Path`, or a `Recipe`.
 
         With a video, mentions get boxes; steps without times are aligned to it first.
         """
@@ -53,10 +48,8 @@ class Resolver:
         mentions: Mentions = "predicted",
     ) -> list[Resolution]:
         """The same results as one call each, in the same order, but faster."""
-        if isinstance(recipes, str):
-            raise CookrefError("resolve_batch takes a list of recipes. Use resolve for one.")
-        own = [self._with_language(_as_recipe(steps)) for steps in recipes]
-        footage = [None] * len(own) if videos is None else list(videos)
+        own = [self._with_language(recipe) for recipe in as_recipes(recipes)]
+        footage = [None] * len(own) if videos is None else as_videos(videos)
         if len(footage) != len(own):
             raise CookrefError(
                 f"{len(own)} recipes have {len(footage)} videos. Give each a video or None."
@@ -73,10 +66,13 @@ class Resolver:
         return results
 
     def _with_language(self, recipe: Recipe) -> Recipe:
-        if recipe.language:
+        """One that the model was not trained on keeps its own code, and so no other's rules."""
+        known, code = self._model.config.languages, recipe.language
+        if code in known:
             return recipe
-        guess = likeliest(self._profiles, recipe)
-        return replace(recipe, language=self._model.config.languages[guess])
+        return replace(
+            recipe, language=(declared(code) or code) if code else identify(recipe, known)
+        )
 
     def _resolve(
         self,
@@ -116,16 +112,3 @@ class Resolver:
                 f"{self._folder} was trained without video, or on a user's own regions. "
                 "Leave out the video, or use the shipped model."
             )
-
-
-def _as_recipe(steps: Steps) -> Recipe:
-    if isinstance(steps, str):
-        recipe = read_plain(steps, "recipe")
-    elif isinstance(steps, Recipe):
-        recipe = steps
-    else:
-        recipe = Recipe(
-            "recipe", tuple(step if isinstance(step, Step) else Step(step) for step in steps)
-        )
-    check_limits(recipe, recipe.id)
-    return recipe

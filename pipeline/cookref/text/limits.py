@@ -9,6 +9,17 @@ MAX_STEP_WORDS = 1_000
 MAX_WORDS = 100_000
 MAX_CHARACTERS = 2_000_000
 MAX_LINES = 40_000
+MAX_INGREDIENTS = 200
+MAX_INGREDIENT_CHARACTERS = 1_000
+
+
+def check_size(text: str, name: str) -> None:
+    """For text that is about to be parsed."""
+    if len(text) > MAX_CHARACTERS or max(text.count("\n"), text.count("\r")) > MAX_LINES:
+        raise CookrefError(
+            f"{name}: it is over the limit of {MAX_CHARACTERS:,} characters or {MAX_LINES:,} "
+            "lines. Split it."
+        )
 
 
 def check_limits(recipe: Recipe, name: str) -> None:
@@ -28,4 +39,18 @@ def check_limits(recipe: Recipe, name: str) -> None:
         if (total := total + words) > MAX_WORDS:
             raise CookrefError(
                 f"{name}: it is over the limit of {MAX_WORDS:,} words. Split the recipe."
+            )
+    _check_ingredients(recipe, name)
+
+
+def _check_ingredients(recipe: Recipe, name: str) -> None:
+    if len(recipe.ingredients) > MAX_INGREDIENTS:
+        raise CookrefError(
+            f"{name}: it is over the limit of {MAX_INGREDIENTS:,} ingredients. Split the recipe."
+        )
+    for number, ingredient in enumerate(recipe.ingredients, start=1):
+        if len(ingredient.text) > MAX_INGREDIENT_CHARACTERS:
+            raise CookrefError(
+                f"{name}: ingredient {number} is over the limit of "
+                f"{MAX_INGREDIENT_CHARACTERS:,} characters. Write one ingredient a line."
             )
