@@ -20,7 +20,6 @@ from cookref.link.ops import choose, mean
 from cookref.link.spans import Words, word_vectors
 from cookref.text.checkpoint import Checkpoint
 from cookref.text.encoder import Layers
-from cookref.text.languages import PROFILE_WIDTH
 
 Views = list[tuple[Member, Words]]  # Each member, with the words as it sees them.
 
@@ -37,7 +36,6 @@ class Network(nn.Module):
     """Members are trained apart and averaged here. The localizers share the first one's spans."""
 
     language_means: Tensor
-    language_profiles: Tensor
 
     def __init__(self, config: ModelConfig, checkpoint: Checkpoint) -> None:
         super().__init__()
@@ -50,9 +48,8 @@ class Network(nn.Module):
             Member(checkpoint.width, vision.picture_width if vision else 0, params)
             for _ in range(params.members)
         )
-        languages = len(config.languages)
-        self.register_buffer("language_means", torch.zeros(languages, checkpoint.width))
-        self.register_buffer("language_profiles", torch.zeros(languages, PROFILE_WIDTH))
+        means = torch.zeros(len(config.languages), checkpoint.width)
+        self.register_buffer("language_means", means)
 
     def encode(self, batch: Batch) -> Views:
         pieces = self.layers(batch.pieces, batch.windows)

@@ -13,7 +13,6 @@ from cookref.resolve.model import JointModel
 from cookref.runtime.device import device
 from cookref.runtime.params import describe
 from cookref.store.files import read_text, write_text
-from cookref.store.shipped import SHIPPED_MODEL
 from cookref.store.tensors import read_tensors, write_tensors
 from cookref.text.checkpoint import Checkpoint
 
@@ -48,13 +47,8 @@ def read_config(folder: Path) -> ModelConfig:
 
 
 def read_weights(folder: Path) -> dict[str, Tensor]:
-    config, weights = read_config(folder), read_tensors(folder / "model.safetensors")
-    if config.format_version == 1:  # It has no language profiles, and takes the shipped model's.
-        rows = read_weights(SHIPPED_MODEL)["language_profiles"]
-        known = dict(zip(read_config(SHIPPED_MODEL).languages, rows, strict=True))
-        weights["language_profiles"] = torch.stack(
-            [known.get(language, torch.zeros_like(rows[0])) for language in config.languages]
-        )
+    weights = read_tensors(folder / "model.safetensors")
+    weights.pop("language_profiles", None)  # Format 2 told languages apart by these.
     return weights
 
 

@@ -12,23 +12,20 @@ from cookref.link.config import ModelConfig
 from cookref.resolve.model import JointModel
 from cookref.resolve.model_folder import read_config, read_weights
 from cookref.text.checkpoint import Checkpoint
-from cookref.text.languages import profile
 
 
 def initial_model(
     config: ModelConfig, examples: Sequence[Example], start: Path | None
 ) -> JointModel:
-    known: dict[str, tuple[Tensor, Tensor]] = {}  # Each language's mean vector and profile.
+    known: dict[str, Tensor] = {}  # Each language's mean vector.
     seen = {example.recipe.id for example in examples}
     if start:
         earlier, weights = read_config(start), read_weights(start)
-        rows = zip(weights.pop("language_means"), weights.pop("language_profiles"), strict=True)
-        known = dict(zip(earlier.languages, rows, strict=True))
+        known = dict(zip(earlier.languages, weights.pop("language_means"), strict=True))
         seen |= set(earlier.trained_on)
     for language in sorted({str(example.recipe.language) for example in examples}):
         own = [example for example in examples if example.recipe.language == language]
-        mean = torch.stack([example.pieces.float().mean(0) for example in own]).mean(0)
-        known[language] = mean, profile(example.recipe for example in own)
+        known[language] = torch.stack([example.pieces.float().mean(0) for example in own]).mean(0)
     learnt = {
         "languages": tuple(known),
         "trained_on": tuple(sorted(seen)),
@@ -39,9 +36,7 @@ def initial_model(
     }
     config = config.model_copy(update=learnt)
     model = JointModel(config, Checkpoint(config.text_features.encoder))
-    model.language_means, model.language_profiles = map(
-        torch.stack, zip(*known.values(), strict=True)
-    )
+    model.language_means = torch.stack(list(known.values()))
     if start:
         _take_over(model, earlier, weights, start)
     return model
