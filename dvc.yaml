@@ -7,15 +7,21 @@ stages:
     deps:
       - pipeline/cookref/__init__.py
       - pipeline/cookref/corpus/__init__.py
+      - pipeline/cookref/corpus/downloads.py
+      - pipeline/cookref/corpus/model_labelled/__init__.py
+      - pipeline/cookref/corpus/model_labelled/open_recipes.jsonl
       - pipeline/cookref/corpus/params.py
       - pipeline/cookref/corpus/sources.py
+      - pipeline/cookref/corpus/splits.py
       - pipeline/cookref/errors.py
       - pipeline/cookref/evaluate/__init__.py
       - pipeline/cookref/evaluate/params.py
       - pipeline/cookref/link/__init__.py
       - pipeline/cookref/link/params.py
+      - pipeline/cookref/recipe/__init__.py
       - pipeline/cookref/recipe/records.py
       - pipeline/cookref/runtime/__init__.py
+      - pipeline/cookref/runtime/download.py
       - pipeline/cookref/runtime/executor.py
       - pipeline/cookref/runtime/hub.py
       - pipeline/cookref/runtime/memory.py
@@ -25,6 +31,7 @@ stages:
       - pipeline/cookref/store/__init__.py
       - pipeline/cookref/store/files.py
       - pipeline/cookref/store/hashing.py
+      - pipeline/cookref/store/predictions.py
       - pipeline/cookref/store/shipped.py
       - pipeline/cookref/text/__init__.py
       - pipeline/cookref/text/params.py
@@ -37,12 +44,15 @@ stages:
       - pipeline/cookref/vision/params.py
       - stages/__init__.py
       - stages/_corpora.py
+      - stages/_encoders.py
       - stages/_stage.py
       - stages/videos.py
     outs:
       - data/inputs/videos.json
       - data/inputs/corpus.txt
       - data/inputs/frames.txt
+      - data/inputs/frame_features.txt
+      - data/inputs/text_features.txt
       - data/inputs/text_map.txt
       - data/inputs/regions.txt
       - data/inputs/segment_features.txt
@@ -58,20 +68,29 @@ stages:
       - pipeline/cookref/corpus/audit.py
       - pipeline/cookref/corpus/box_sets.py
       - pipeline/cookref/corpus/boxes.py
+      - pipeline/cookref/corpus/conventions.py
       - pipeline/cookref/corpus/corpus.py
       - pipeline/cookref/corpus/cues.py
+      - pipeline/cookref/corpus/downloads.py
       - pipeline/cookref/corpus/dropped_pronouns.py
-      - pipeline/cookref/corpus/food.py
+      - pipeline/cookref/corpus/flow_graphs.py
       - pipeline/cookref/corpus/json_files.py
       - pipeline/cookref/corpus/loading.py
+      - pipeline/cookref/corpus/model_labelled/__init__.py
+      - pipeline/cookref/corpus/model_labelled/open_recipes.jsonl
+      - pipeline/cookref/corpus/near_copies.py
       - pipeline/cookref/corpus/params.py
       - pipeline/cookref/corpus/phrases.py
+      - pipeline/cookref/corpus/reciperef.py
+      - pipeline/cookref/corpus/risec.py
       - pipeline/cookref/corpus/sources.py
       - pipeline/cookref/corpus/splits.py
       - pipeline/cookref/corpus/store.py
+      - pipeline/cookref/corpus/tokens.py
       - pipeline/cookref/corpus/youcook2.py
       - pipeline/cookref/errors.py
       - pipeline/cookref/recipe/__init__.py
+      - pipeline/cookref/recipe/flow.py
       - pipeline/cookref/recipe/records.py
       - pipeline/cookref/recipe/times.py
       - pipeline/cookref/runtime/__init__.py
@@ -81,6 +100,7 @@ stages:
       - pipeline/cookref/store/__init__.py
       - pipeline/cookref/store/files.py
       - pipeline/cookref/store/hashing.py
+      - pipeline/cookref/store/predictions.py
       - pipeline/cookref/store/shipped.py
       - pipeline/cookref/store/tables.py
       - pipeline/cookref/text/__init__.py
@@ -113,6 +133,7 @@ stages:
       - pipeline/cookref/corpus/audit.py
       - pipeline/cookref/corpus/box_sets.py
       - pipeline/cookref/corpus/boxes.py
+      - pipeline/cookref/corpus/conventions.py
       - pipeline/cookref/corpus/corpus.py
       - pipeline/cookref/corpus/json_files.py
       - pipeline/cookref/corpus/params.py
@@ -122,6 +143,7 @@ stages:
       - pipeline/cookref/corpus/youcook2.py
       - pipeline/cookref/errors.py
       - pipeline/cookref/recipe/__init__.py
+      - pipeline/cookref/recipe/flow.py
       - pipeline/cookref/recipe/records.py
       - pipeline/cookref/runtime/__init__.py
       - pipeline/cookref/runtime/executor.py
@@ -141,15 +163,20 @@ stages:
       - pipeline/cookref/text/lexicon/en.toml
       - pipeline/cookref/text/lexicon/tr.toml
       - pipeline/cookref/video/__init__.py
+      - pipeline/cookref/video/colour.py
+      - pipeline/cookref/video/container.py
       - pipeline/cookref/video/decode.py
       - pipeline/cookref/video/footage.py
       - pipeline/cookref/video/index.py
       - pipeline/cookref/video/manifest.py
+      - pipeline/cookref/video/order.py
+      - pipeline/cookref/video/orientation.py
       - pipeline/cookref/video/params.py
       - pipeline/cookref/video/pictures.py
       - pipeline/cookref/video/sampling.py
       - pipeline/cookref/video/still.py
       - pipeline/cookref/video/store.py
+      - pipeline/cookref/video/with_decord.py
       - stages/__init__.py
       - stages/_stage.py
       - stages/frames.py
@@ -158,6 +185,7 @@ stages:
   frame_features:
     cmd: python -m stages.frame_features
     deps:
+      - data/inputs/frame_features.txt
       - features/frames
       - pipeline/cookref/__init__.py
       - pipeline/cookref/errors.py
@@ -165,6 +193,7 @@ stages:
       - pipeline/cookref/recipe/records.py
       - pipeline/cookref/runtime/__init__.py
       - pipeline/cookref/runtime/device.py
+      - pipeline/cookref/runtime/download.py
       - pipeline/cookref/runtime/executor.py
       - pipeline/cookref/runtime/hub.py
       - pipeline/cookref/runtime/kernels.py
@@ -178,6 +207,8 @@ stages:
       - pipeline/cookref/store/shards.py
       - pipeline/cookref/store/shipped.py
       - pipeline/cookref/store/tables.py
+      - pipeline/cookref/text/__init__.py
+      - pipeline/cookref/text/params.py
       - pipeline/cookref/video/__init__.py
       - pipeline/cookref/video/pictures.py
       - pipeline/cookref/video/still.py
@@ -191,6 +222,7 @@ stages:
       - pipeline/cookref/vision/pixels.py
       - pipeline/cookref/vision/step_store.py
       - stages/__init__.py
+      - stages/_encoders.py
       - stages/_stage.py
       - stages/frame_features.py
     params: [frame_features]
@@ -198,18 +230,22 @@ stages:
   text_features:
     cmd: python -m stages.text_features
     deps:
+      - data/inputs/text_features.txt
       - data/corpus/recipes
       - pipeline/cookref/__init__.py
       - pipeline/cookref/corpus/__init__.py
       - pipeline/cookref/corpus/audit.py
+      - pipeline/cookref/corpus/conventions.py
       - pipeline/cookref/corpus/corpus.py
       - pipeline/cookref/corpus/splits.py
       - pipeline/cookref/corpus/store.py
       - pipeline/cookref/errors.py
       - pipeline/cookref/recipe/__init__.py
+      - pipeline/cookref/recipe/flow.py
       - pipeline/cookref/recipe/records.py
       - pipeline/cookref/runtime/__init__.py
       - pipeline/cookref/runtime/device.py
+      - pipeline/cookref/runtime/download.py
       - pipeline/cookref/runtime/hub.py
       - pipeline/cookref/runtime/kernels.py
       - pipeline/cookref/runtime/memory.py
@@ -228,6 +264,7 @@ stages:
       - pipeline/cookref/text/lexicon/en.toml
       - pipeline/cookref/text/lexicon/tr.toml
       - pipeline/cookref/text/params.py
+      - pipeline/cookref/text/sentences.py
       - pipeline/cookref/text/store.py
       - pipeline/cookref/text/words.py
       - pipeline/cookref/video/__init__.py
@@ -245,15 +282,18 @@ stages:
       - pipeline/cookref/__init__.py
       - pipeline/cookref/corpus/__init__.py
       - pipeline/cookref/corpus/audit.py
+      - pipeline/cookref/corpus/conventions.py
       - pipeline/cookref/corpus/corpus.py
       - pipeline/cookref/corpus/params.py
       - pipeline/cookref/corpus/splits.py
       - pipeline/cookref/corpus/store.py
       - pipeline/cookref/errors.py
       - pipeline/cookref/recipe/__init__.py
+      - pipeline/cookref/recipe/flow.py
       - pipeline/cookref/recipe/records.py
       - pipeline/cookref/runtime/__init__.py
       - pipeline/cookref/runtime/device.py
+      - pipeline/cookref/runtime/download.py
       - pipeline/cookref/runtime/executor.py
       - pipeline/cookref/runtime/hub.py
       - pipeline/cookref/runtime/kernels.py
@@ -277,6 +317,7 @@ stages:
       - pipeline/cookref/text/lexicon/en.toml
       - pipeline/cookref/text/lexicon/tr.toml
       - pipeline/cookref/text/params.py
+      - pipeline/cookref/text/sentences.py
       - pipeline/cookref/text/spelling.py
       - pipeline/cookref/text/store.py
       - pipeline/cookref/text/words.py
@@ -300,6 +341,7 @@ stages:
       - pipeline/cookref/vision/step_store.py
       - pipeline/cookref/vision/text_map.py
       - stages/__init__.py
+      - stages/_encoders.py
       - stages/_stage.py
       - stages/text_map.py
     params: [text_map, frame_features, regions.detector, regions.features, data.videos]
@@ -313,11 +355,13 @@ stages:
       - pipeline/cookref/__init__.py
       - pipeline/cookref/corpus/__init__.py
       - pipeline/cookref/corpus/audit.py
+      - pipeline/cookref/corpus/conventions.py
       - pipeline/cookref/corpus/corpus.py
       - pipeline/cookref/corpus/splits.py
       - pipeline/cookref/corpus/store.py
       - pipeline/cookref/errors.py
       - pipeline/cookref/recipe/__init__.py
+      - pipeline/cookref/recipe/flow.py
       - pipeline/cookref/recipe/records.py
       - pipeline/cookref/runtime/__init__.py
       - pipeline/cookref/runtime/executor.py
@@ -357,6 +401,7 @@ stages:
       - pipeline/cookref/recipe/records.py
       - pipeline/cookref/runtime/__init__.py
       - pipeline/cookref/runtime/device.py
+      - pipeline/cookref/runtime/download.py
       - pipeline/cookref/runtime/executor.py
       - pipeline/cookref/runtime/hub.py
       - pipeline/cookref/runtime/kernels.py
@@ -375,6 +420,7 @@ stages:
       - pipeline/cookref/text/lexicon/de.toml
       - pipeline/cookref/text/lexicon/en.toml
       - pipeline/cookref/text/lexicon/tr.toml
+      - pipeline/cookref/text/params.py
       - pipeline/cookref/video/__init__.py
       - pipeline/cookref/video/pictures.py
       - pipeline/cookref/video/still.py
@@ -393,6 +439,7 @@ stages:
       - pipeline/cookref/vision/regions.py
       - pipeline/cookref/vision/step_store.py
       - stages/__init__.py
+      - stages/_encoders.py
       - stages/_stage.py
       - stages/regions.py
     params: [regions, frame_features]
@@ -406,14 +453,17 @@ stages:
       - pipeline/cookref/__init__.py
       - pipeline/cookref/corpus/__init__.py
       - pipeline/cookref/corpus/audit.py
+      - pipeline/cookref/corpus/conventions.py
       - pipeline/cookref/corpus/corpus.py
       - pipeline/cookref/corpus/splits.py
       - pipeline/cookref/corpus/store.py
       - pipeline/cookref/errors.py
       - pipeline/cookref/recipe/__init__.py
+      - pipeline/cookref/recipe/flow.py
       - pipeline/cookref/recipe/records.py
       - pipeline/cookref/runtime/__init__.py
       - pipeline/cookref/runtime/device.py
+      - pipeline/cookref/runtime/download.py
       - pipeline/cookref/runtime/executor.py
       - pipeline/cookref/runtime/hub.py
       - pipeline/cookref/runtime/memory.py
@@ -426,6 +476,8 @@ stages:
       - pipeline/cookref/store/shards.py
       - pipeline/cookref/store/shipped.py
       - pipeline/cookref/store/tables.py
+      - pipeline/cookref/text/__init__.py
+      - pipeline/cookref/text/params.py
       - pipeline/cookref/video/__init__.py
       - pipeline/cookref/video/pictures.py
       - pipeline/cookref/video/still.py
@@ -438,6 +490,7 @@ stages:
       - pipeline/cookref/vision/segments.py
       - pipeline/cookref/vision/step_store.py
       - stages/__init__.py
+      - stages/_encoders.py
       - stages/_stage.py
       - stages/segment_features.py
     params: [segment_features]
@@ -455,6 +508,7 @@ stages:
       - pipeline/cookref/__init__.py
       - pipeline/cookref/corpus/__init__.py
       - pipeline/cookref/corpus/audit.py
+      - pipeline/cookref/corpus/conventions.py
       - pipeline/cookref/corpus/corpus.py
       - pipeline/cookref/corpus/splits.py
       - pipeline/cookref/corpus/store.py
@@ -462,13 +516,17 @@ stages:
       - pipeline/cookref/evaluate/__init__.py
       - pipeline/cookref/evaluate/links.py
       - pipeline/cookref/link/__init__.py
+      - pipeline/cookref/link/band.py
       - pipeline/cookref/link/batch.py
+      - pipeline/cookref/link/clauses.py
       - pipeline/cookref/link/config.py
       - pipeline/cookref/link/decoding.py
+      - pipeline/cookref/link/entries.py
       - pipeline/cookref/link/evidence.py
       - pipeline/cookref/link/examples.py
       - pipeline/cookref/link/fusion.py
       - pipeline/cookref/link/graph.py
+      - pipeline/cookref/link/inputs.py
       - pipeline/cookref/link/linker.py
       - pipeline/cookref/link/member.py
       - pipeline/cookref/link/mentions.py
@@ -488,6 +546,7 @@ stages:
       - pipeline/cookref/resolve/model_folder.py
       - pipeline/cookref/runtime/__init__.py
       - pipeline/cookref/runtime/device.py
+      - pipeline/cookref/runtime/download.py
       - pipeline/cookref/runtime/executor.py
       - pipeline/cookref/runtime/hub.py
       - pipeline/cookref/runtime/kernels.py
@@ -506,12 +565,13 @@ stages:
       - pipeline/cookref/text/checkpoint.py
       - pipeline/cookref/text/document.py
       - pipeline/cookref/text/encoder.py
-      - pipeline/cookref/text/languages.py
+      - pipeline/cookref/text/lemmas.py
       - pipeline/cookref/text/lexicon/__init__.py
       - pipeline/cookref/text/lexicon/de.toml
       - pipeline/cookref/text/lexicon/en.toml
       - pipeline/cookref/text/lexicon/tr.toml
       - pipeline/cookref/text/params.py
+      - pipeline/cookref/text/sentences.py
       - pipeline/cookref/text/spelling.py
       - pipeline/cookref/text/store.py
       - pipeline/cookref/text/words.py
@@ -519,11 +579,14 @@ stages:
       - pipeline/cookref/train/checkpoints.py
       - pipeline/cookref/train/gold.py
       - pipeline/cookref/train/initial.py
+      - pipeline/cookref/train/joining.py
+      - pipeline/cookref/train/lesson.py
       - pipeline/cookref/train/localization.py
       - pipeline/cookref/train/losses.py
       - pipeline/cookref/train/params.py
       - pipeline/cookref/train/reorder.py
       - pipeline/cookref/train/run.py
+      - pipeline/cookref/train/teachers.py
       - pipeline/cookref/train/trainer.py
       - pipeline/cookref/train/variations.py
       - pipeline/cookref/video/__init__.py
@@ -545,6 +608,7 @@ stages:
   predict:
     cmd: python -m stages.predict
     deps:
+      - data/inputs/text_features.txt
       - data/corpus/recipes
       - features/text_features
       - features/frames
@@ -558,6 +622,7 @@ stages:
       - pipeline/cookref/corpus/audit.py
       - pipeline/cookref/corpus/box_sets.py
       - pipeline/cookref/corpus/boxes.py
+      - pipeline/cookref/corpus/conventions.py
       - pipeline/cookref/corpus/corpus.py
       - pipeline/cookref/corpus/json_files.py
       - pipeline/cookref/corpus/scored_boxes.py
@@ -572,13 +637,17 @@ stages:
       - pipeline/cookref/evaluate/links.py
       - pipeline/cookref/evaluate/params.py
       - pipeline/cookref/link/__init__.py
+      - pipeline/cookref/link/band.py
       - pipeline/cookref/link/batch.py
+      - pipeline/cookref/link/clauses.py
       - pipeline/cookref/link/config.py
       - pipeline/cookref/link/decoding.py
+      - pipeline/cookref/link/entries.py
       - pipeline/cookref/link/evidence.py
       - pipeline/cookref/link/examples.py
       - pipeline/cookref/link/fusion.py
       - pipeline/cookref/link/graph.py
+      - pipeline/cookref/link/inputs.py
       - pipeline/cookref/link/linker.py
       - pipeline/cookref/link/member.py
       - pipeline/cookref/link/mentions.py
@@ -602,6 +671,7 @@ stages:
       - pipeline/cookref/resolve/model_folder.py
       - pipeline/cookref/runtime/__init__.py
       - pipeline/cookref/runtime/device.py
+      - pipeline/cookref/runtime/download.py
       - pipeline/cookref/runtime/executor.py
       - pipeline/cookref/runtime/hub.py
       - pipeline/cookref/runtime/kernels.py
@@ -621,12 +691,13 @@ stages:
       - pipeline/cookref/text/checkpoint.py
       - pipeline/cookref/text/document.py
       - pipeline/cookref/text/encoder.py
-      - pipeline/cookref/text/languages.py
+      - pipeline/cookref/text/lemmas.py
       - pipeline/cookref/text/lexicon/__init__.py
       - pipeline/cookref/text/lexicon/de.toml
       - pipeline/cookref/text/lexicon/en.toml
       - pipeline/cookref/text/lexicon/tr.toml
       - pipeline/cookref/text/params.py
+      - pipeline/cookref/text/sentences.py
       - pipeline/cookref/text/spelling.py
       - pipeline/cookref/text/store.py
       - pipeline/cookref/text/words.py
@@ -670,6 +741,7 @@ stages:
       - pipeline/cookref/corpus/audit.py
       - pipeline/cookref/corpus/box_sets.py
       - pipeline/cookref/corpus/boxes.py
+      - pipeline/cookref/corpus/conventions.py
       - pipeline/cookref/corpus/corpus.py
       - pipeline/cookref/corpus/json_files.py
       - pipeline/cookref/corpus/scored_boxes.py
@@ -678,6 +750,7 @@ stages:
       - pipeline/cookref/corpus/store.py
       - pipeline/cookref/errors.py
       - pipeline/cookref/evaluate/__init__.py
+      - pipeline/cookref/evaluate/actions.py
       - pipeline/cookref/evaluate/anaphora.py
       - pipeline/cookref/evaluate/boxes.py
       - pipeline/cookref/evaluate/evaluation.py
@@ -687,7 +760,9 @@ stages:
       - pipeline/cookref/evaluate/params.py
       - pipeline/cookref/evaluate/report.py
       - pipeline/cookref/export/__init__.py
+      - pipeline/cookref/export/action_graph.py
       - pipeline/cookref/export/flow_graph.py
+      - pipeline/cookref/export/labels.py
       - pipeline/cookref/export/page.py
       - pipeline/cookref/export/templates/page.css
       - pipeline/cookref/export/templates/page.html

@@ -8,6 +8,7 @@ from cookref.store.hashing import file_digest
 from cookref.store.shards import Job, build_shards, shards_in
 from cookref.vision.frame_features import write_frame_features
 from cookref.vision.params import FrameFeatureParams
+from stages._encoders import folder_digest
 from stages._stage import FEATURES, read_params, run
 
 
@@ -16,7 +17,7 @@ def main() -> None:
     jobs = [
         Job(
             video_id,
-            (file_digest(frames), params, fast_dtype()),
+            (file_digest(frames), params, folder_digest(params.weights), fast_dtype()),
             partial(write_frame_features, frames.absolute(), params),
         )
         for video_id, frames in shards_in(FEATURES / "frames").items()

@@ -12,6 +12,7 @@ from cookref.vision.params import FrameFeatureParams, RegionParams
 from cookref.vision.proposals import Proposer
 from cookref.vision.region_store import import_regions
 from cookref.vision.step_store import read_choices
+from stages._encoders import folder_digest, region_models
 from stages._stage import FEATURES, read_params, run, user_path
 
 
@@ -29,13 +30,14 @@ def main() -> None:
 
     folder = user_path(params.features) if params.is_users_own else FEATURES / "frames"
     write = import_regions if params.is_users_own else proposer.write
+    models = list(map(folder_digest, region_models(params, proposer.clip)))
     jobs = []
     for video_id in sorted(wanted):
         source, times = shard_path(folder, video_id).absolute(), sorted(wanted[video_id])
         jobs.append(
             Job(
                 video_id,
-                (file_digest(source), times, proposer, fast_dtype()),
+                (file_digest(source), times, proposer, models, fast_dtype()),
                 partial(write, source, times),
             )
         )

@@ -8,11 +8,13 @@ from cookref.store.files import read_text
 from cookref.store.hashing import file_digest
 from cookref.store.shards import Job, build_shards, clear_store, shards_in
 from cookref.vision.params import SegmentFeatureParams
+from stages._encoders import folder_digest
 from stages._stage import CORPUS, FEATURES, INPUTS, read_params, run
 
 
 def main() -> None:
-    out, fusion = FEATURES / "segment_features", read_text(INPUTS / "segment_features.txt")
+    out = FEATURES / "segment_features"
+    fusion = read_text(INPUTS / "segment_features.txt").split()[0]
     clear_store(out)
     if fusion == "none":
         return
@@ -28,7 +30,7 @@ def main() -> None:
             for r in recipes[video_id]
             for n, step in enumerate(r.steps)
         ]
-        inputs = file_digest(frames), steps, fusion, model, fast_dtype()
+        inputs = file_digest(frames), steps, fusion, model, folder_digest(model), fast_dtype()
         jobs.append(
             Job(
                 video_id,

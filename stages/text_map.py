@@ -12,6 +12,7 @@ from cookref.vision.passages import Encoded, step_passages
 from cookref.vision.proposals import Proposer
 from cookref.vision.step_store import write_step_vectors
 from cookref.vision.text_map import TextMap, aligned, fit_text_map
+from stages._encoders import check_shipped_map
 from stages._stage import CORPUS, FEATURES, read_params, run, user_path
 
 
@@ -22,6 +23,8 @@ def main() -> None:
     if read_params(DataParams).videos is None:
         return
     params = read_params(TextMapParams)
+    if params.source == "shipped":
+        check_shipped_map()
     text = read_params(TextFeatureParams)
     frames = read_params(FrameFeatureParams)
     corpus, reader = read_corpus(CORPUS / "recipes").filmed(), DocumentReader(text.encoder)

@@ -26,33 +26,29 @@ from cookref.vision.params import (
     TextMapParams,
 )
 from stages._corpora import corpus_sources
+from stages._encoders import check_shipped_map, folder_digest, region_models
 from stages._stage import INPUTS, TEXT_ONLY, read_params, run, user_path
 
-_OTHER_SECTIONS = (
-    RunParams,
-    FrameParams,
-    FrameFeatureParams,
-    TextFeatureParams,
-    SegmentFeatureParams,
-)
+_OTHER_SECTIONS = (RunParams, FrameParams, SegmentFeatureParams)
 
 
 def main() -> None:
     data, model = read_params(DataParams), read_params(ModelParams)
     for record in _OTHER_SECTIONS:
         read_params(record)
+    if data.videos and read_params(TextMapParams).source == "shipped":
+        check_shipped_map()
     files = [own for source in corpus_sources(data) for own in corpus_files(source).items()]
     _take_stock(data, [(str(path), bytes_digest(content)) for path, content in files])
-    # segment_features depends on this and not on the fusion, so frame fusions do not rerun it.
-    video_fusion = model.fusion if model.fusion.startswith("video_") else "none"
-    write_text(INPUTS / "segment_features.txt", video_fusion)
+    _note_segment_encoder(model.fusion)
     filmed = {name_parts(path.name)[0] for path, _ in files if path.suffix.lower() == ".vtt"}
     _list_videos(data, filmed, model.needs_video)
 
 
 def _take_stock(data: DataParams, corpus: list[tuple[str, str]]) -> None:
     """A file per stage, which changes when anything that the stage reads from outside does."""
-    regions = read_params(RegionParams)
+    regions, frames = read_params(RegionParams), read_params(FrameFeatureParams)
+    encoder = read_params(TextFeatureParams).encoder
     folders = (str(user_path(name).parent / "RR") for name in data.box_files)
     sentences = [folder for folder in folders if user_path(folder).is_dir()]
     outside = {
@@ -63,9 +59,26 @@ def _take_stock(data: DataParams, corpus: list[tuple[str, str]]) -> None:
         "train": [read_params(TrainParams).start_from],
         "evaluate": [read_params(EvaluateParams).against],
     }
-    for stage, names in outside.items():
+    models = {
+        "frame_features": [frames.weights],
+        "text_features": [encoder],
+        "text_map": [encoder, frames.weights, regions.detector],
+        "regions": region_models(regions, frames),
+        "train": [encoder],
+    }
+    for stage in outside | models:
         own = corpus if stage == "corpus" else []
-        write_text(INPUTS / f"{stage}.txt", digest([own, _digests(names)]) + "\n")
+        local = filter(None, map(folder_digest, models.get(stage, [])))
+        stock = [own, [*_digests(outside.get(stage, [])), *local]]
+        write_text(INPUTS / f"{stage}.txt", digest(stock) + "\n")
+
+
+def _note_segment_encoder(fusion: str) -> None:
+    """segment_features depends on this and not on the fusion, so frame fusions do not rerun it."""
+    note = "none"
+    if fusion.startswith("video_"):
+        note = f"{fusion} {folder_digest(getattr(read_params(SegmentFeatureParams), fusion))}"
+    write_text(INPUTS / "segment_features.txt", note)
 
 
 def _list_videos(data: DataParams, ids: set[str], are_needed: bool) -> None:

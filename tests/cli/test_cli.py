@@ -40,11 +40,8 @@ def test_predictions_as_a_corpus_can_be_checked_and_scored(tmp_path):
     scores = json.loads(
         run("cookref", "score", SAMPLE / "corpus", tmp_path / "out", "--against", DEV)
     )["en"]
-    assert (scores["recipes"], scores["recipes_predicted"], scores["mentions"]["precision"]) == (
-        4,
-        3,
-        100,
-    )
+    assert scores["recipes"] == scores["recipes_predicted"] + 1 == len(list(DEV.iterdir()))
+    assert scores["mentions"]["precision"] == 100
     assert (
         40 < scores["all"]["f1"] == pytest.approx(100 + scores["against"]["difference"], abs=0.02)
     )

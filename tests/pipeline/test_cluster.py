@@ -3,8 +3,11 @@
 import json
 import shutil
 
+import numpy as np
+import pandas as pd
 import pytest
 
+from tests.runtime.loopback import loopback_only  # noqa: F401
 from tests.support import SAMPLE, run
 
 pytest.importorskip("ray")
@@ -16,7 +19,22 @@ def test_ray_gives_the_same_shards(project, first_run):
     assert list(json.loads(project.dvc("status", "--json"))) == ["videos"]
     for stage in ("frames", "frame_features", "regions"):
         assert "6 to compute" in project.stage(stage)
-        assert project.files(f"features/{stage}") == first_run.files(f"features/{stage}")
+        assert set(project.files(f"features/{stage}")) == set(first_run.files(f"features/{stage}"))
+    assert project.files("features/frames") == first_run.files("features/frames")
+    # A worker has one thread, and the order in which sums are taken depends on the threads.
+    for stage in ("frame_features", "regions"):
+        ours, theirs = (
+            pd.read_parquet(own.root / "features" / stage) for own in (project, first_run)
+        )
+        assert ours.dtypes.equals(theirs.dtypes) and ours.time_seconds.equals(theirs.time_seconds)
+        for column in ours:
+            assert_within_a_float16_step(np.stack(ours[column]), np.stack(theirs[column]))
+
+
+def assert_within_a_float16_step(ours, theirs):
+    """Or within 0.0001: near zero, the steps are finer than the rounding of a float32 sum."""
+    step = np.spacing(np.maximum(abs(ours), abs(theirs)).astype(np.float16)).clip(1e-4)
+    assert (abs(ours.astype(float) - theirs) <= step).all()
 
 
 def test_ray_resolves_the_same_with_relative_paths():

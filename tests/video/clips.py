@@ -30,6 +30,8 @@ def write_clip(
     turned=False,
     squeeze=1,
     format=None,
+    sound=None,
+    sound_first=0,
     **options,
 ):
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -41,10 +43,36 @@ def write_clip(
         stream.codec_context.sample_aspect_ratio = Fraction(squeeze)
         if turned:
             stream.set_display_rotation(90)
+        if sound:
+            _add_silence(file, sound, sound_first, first + len(numbers))
         for number in numbers:
             image = np.rot90(picture(number), -1) if turned else picture(number)[:, ::squeeze]
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(image), "rgb24")
             frame.pts, frame.time_base = number - numbers[0] + first, Fraction(1, FPS)
             file.mux(stream.encode(frame))
         file.mux(stream.encode())
+    return path
+
+
+def _add_silence(file, codec, first, last):
+    stream = file.add_stream(codec, 48_000, layout="mono")
+    samples = np.zeros((1, (last - first) * 48_000 // FPS), np.int16)
+    frame = av.AudioFrame.from_ndarray(samples, "s16", "mono")
+    frame.sample_rate, frame.time_base = 48_000, Fraction(1, 48_000)
+    frame.pts = first * 48_000 // FPS
+    file.mux([*stream.encode(frame), *stream.encode()])
+
+
+def write_frame(path, frame, turn=None, **tags):
+    """A video of one frame, stored without loss."""
+    with av.open(str(path), "w") as file:
+        stream = file.add_stream("libx264", FPS, {"qp": "0", "preset": "ultrafast"})
+        stream.width, stream.height = frame.width, frame.height
+        stream.pix_fmt = frame.format.name
+        for name, value in tags.items():
+            setattr(stream.codec_context, name, value)
+            setattr(frame, name, value)
+        if turn:
+            stream.set_display_rotation(*turn)
+        file.mux([*stream.encode(frame), *stream.encode()])
     return path

@@ -1,12 +1,13 @@
 import sys
 import wave
 
+import av
 import pytest
 
 from cookref import CookrefError
 from cookref.video import read_frames
 from tests.support import run
-from tests.video.clips import FPS, number_of, write_clip
+from tests.video.clips import FPS, number_of, write_clip, write_frame
 
 CLIPS = {
     "h264.mp4": {},
@@ -16,6 +17,18 @@ CLIPS = {
     "vp9.webm": {"codec": "libvpx-vp9", "cpu-used": "8"},
     "av1.mp4": {"codec": "libsvtav1"},
     "mpeg4.avi": {"codec": "mpeg4"},
+    "h264.avi": {"x264-params": "bframes=3:b-adapt=0"},
+    "h264-with-sound.avi": {"x264-params": "bframes=3:b-adapt=0", "sound": "pcm_s16le"},
+    "open-groups.avi": {"x264-params": "open-gop=1:bframes=3:b-adapt=0:scenecut=0"},
+    "mpeg4-b-frames.avi": {"codec": "mpeg4", "bf": "2", "sound": "pcm_s16le"},
+    "mpeg2-b-frames.avi": {"codec": "mpeg2video", "bf": "2"},
+    "h264.asf": {"x264-params": "bframes=3:b-adapt=0"},
+    "intra-refresh.mp4": {"x264-params": "intra-refresh=1:scenecut=0"},
+    "intra-refresh.ts": {"x264-params": "intra-refresh=1:scenecut=0:bframes=0"},
+    "intra-refresh.avi": {"x264-params": "intra-refresh=1:scenecut=0"},
+    "intra-refresh.mkv": {"codec": "libx265", "x265-params": "log-level=none:intra-refresh=1"},
+    "aac.mp4": {"sound": "aac"},
+    "opus.webm": {"codec": "libvpx", "sound": "libopus"},
     "ten-bit.mp4": {"pixels": "yuv420p10le"},
     "late-start.ts": {"first": 250},
     "rotated.mp4": {"turned": True},
@@ -34,12 +47,13 @@ def test_each_time_gives_the_frame_that_a_player_shows(tmp_path, name):
             assert list(map(number_of, frames)) == list(numbers)
 
 
-def test_a_frame_stays_on_screen_until_the_next(tmp_path):
-    path = write_clip(tmp_path / "v.mp4", [*range(0, 50, 5), *range(50, 100)])
+@pytest.mark.parametrize("name", ["v.mp4", "v.avi"])
+def test_a_frame_stays_on_screen_until_the_next(tmp_path, name):
+    path = write_clip(tmp_path / name, [*range(0, 50, 5), *range(50, 100)])
     assert list(map(number_of, read_frames(path, [0.19, 0.2, 1.99, 2.04]))) == [0, 5, 45, 51]
 
 
-@pytest.mark.parametrize("name", ["cut.mp4", "cut.mkv"])
+@pytest.mark.parametrize("name", ["cut.mp4", "cut.mkv", "cut.avi"])
 @pytest.mark.parametrize("share", [0.5, 0.63, 0.8])
 def test_a_truncated_file_never_gives_a_stale_frame(tmp_path, name, share):
     path = write_clip(tmp_path / name)
@@ -100,3 +114,57 @@ def test_a_video_with_a_single_keyframe_or_with_keyframes_alone(tmp_path):
     }.items():
         frames = read_frames(write_clip(tmp_path / name, **options), [3.96, 0, 2])
         assert list(map(number_of, frames)) == [99, 0, 50]
+
+
+@pytest.mark.parametrize("name", ["h264.avi", "intra-refresh.mp4"])
+def test_each_time_asked_alone_gives_its_own_frame(tmp_path, name):
+    path = write_clip(tmp_path / name, range(45), **CLIPS[name])
+    frames = [read_frames(path, [number / FPS])[0] for number in range(45)]
+    assert list(map(number_of, frames)) == list(range(45))
+
+
+def test_a_copy_out_of_an_avi_file_is_put_in_order(tmp_path):
+    with (
+        av.open(write_clip(tmp_path / "v.avi", **CLIPS["h264.avi"])) as source,
+        av.open(tmp_path / "v.mp4", "w") as copy,
+    ):
+        stream = copy.add_stream_from_template(source.streams.video[0])
+        for packet in source.demux():
+            if packet.size:
+                packet.stream, packet.pts = stream, packet.dts
+                copy.mux(packet)
+    frames = read_frames(tmp_path / "v.mp4", [number / FPS for number in range(100)])
+    assert list(map(number_of, frames)) == list(range(100))
+
+
+@pytest.mark.parametrize(
+    ("name", "sound", "sound_first", "first"),
+    [
+        ("v.mp4", "aac", 0, 50),
+        ("v.mov", "pcm_s16le", 0, 50),
+        ("v.mkv", "libopus", 0, 50),
+        ("v.ts", "mp2", 250, 300),
+        ("sound-late.mkv", "flac", 50, 0),
+    ],
+)
+def test_time_0_is_the_start_of_the_earlier_track(tmp_path, name, sound, sound_first, first):
+    path = write_clip(tmp_path / name, first=first, sound=sound, sound_first=sound_first)
+    delay = max(first - sound_first, 0) / FPS
+    frames = read_frames(path, [0, delay + 1.02, delay + 3.99])
+    assert list(map(number_of, frames)) == [0, 25, 99]
+    with pytest.raises(CookrefError, match="no frame at"):
+        read_frames(path, [delay + 4.05])
+
+
+def test_decord_refuses_what_it_would_misread(tmp_path):
+    pytest.importorskip("decord")
+    small, large = av.VideoFrame(64, 64, "yuv420p"), av.VideoFrame(1280, 720, "yuv420p")
+    for path in (
+        *(write_clip(tmp_path / name, **CLIPS[name]) for name in ("h264.avi", "intra-refresh.mp4")),
+        write_clip(tmp_path / "starts-late.mp4", first=50, sound="aac"),
+        write_frame(tmp_path / "untagged-hd.mp4", large),
+        write_frame(tmp_path / "mirrored.mp4", small, turn=(0, True, False)),
+        write_frame(tmp_path / "hlg.mp4", small, color_trc=18),
+    ):
+        with pytest.raises(CookrefError, match="decord would give wrong frames"):
+            read_frames(path, [0], "decord")

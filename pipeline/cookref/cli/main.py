@@ -37,7 +37,7 @@ def resolve(
         Literal["predicted", "gold"], typer.Option(help="gold keeps a corpus file's own.")
     ] = "predicted",
     language: Annotated[
-        str | None, typer.Option(help="Such as en; otherwise guessed among those the model knows.")
+        str | None, typer.Option(help="Such as en; otherwise the file says, or it is identified.")
     ] = None,
     encoder: Annotated[
         str | None, typer.Option(help="A local folder with the model's text encoder.")
@@ -47,21 +47,15 @@ def resolve(
         str | None, typer.Option(help="Of a Ray cluster; otherwise a local one starts.")
     ] = None,
 ) -> None:
-    """Resolve recipes: text, subtitles, JSON-LD or corpus files."""
+    """Resolve recipes: text, Markdown, web pages, Cooklang, subtitles or corpus files."""
     from cookref.cli import resolving
     from cookref.runtime.executor import RunParams
     from cookref.runtime.memory import tune_memory
 
     tune_memory()
-    recipes = resolving.read_inputs(inputs or [], mentions == "gold", language)
-    resolving.check_output(recipes, format, output)
-    videos = resolving.videos_for(recipes, video)
-    from cookref.resolve.cluster import resolve_all
-
-    results = resolve_all(
-        model, encoder, recipes, videos, mentions, RunParams(executor=executor, address=address)
-    )
-    resolving.write(results, format, output, inputs or [])
+    run = RunParams(executor=executor, address=address)
+    batch = resolving.Batch(inputs or [], mentions, language, video)
+    batch.resolve(model, encoder, run, format, output)
 
 
 @app.command()

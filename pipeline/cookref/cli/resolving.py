@@ -1,94 +1,122 @@
-"""The input and output of `cookref resolve`."""
+"""The work of `cookref resolve`. All that can be checked is, before any model loads."""
 
-import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Literal, NamedTuple
 
-from rich.console import Console
-
+from cookref.cli.faults import Faults
+from cookref.cli.output import Inputs, output_for
 from cookref.errors import CookrefError
-from cookref.export.formats import render
-from cookref.export.names import SUFFIXES, Format
+from cookref.export.names import Format
 from cookref.export.page import Sheet
-from cookref.export.terminal import to_terminal
-from cookref.reading.inputs import read_recipes
+from cookref.reading.inputs import read_recipes, recipe_files
+from cookref.reading.language import normalise
 from cookref.recipe.records import Recipe
-from cookref.runtime.progress import notify
-from cookref.store.files import write_text
-from cookref.video.manifest import PICTURE_SUFFIXES, list_footage
-
-if TYPE_CHECKING:
-    from cookref.resolve.resolution import Resolution
+from cookref.runtime.executor import RunParams
+from cookref.runtime.progress import notify, progress
+from cookref.store.hashing import tree_digest
+from cookref.video.manifest import PICTURE_SUFFIXES, find_videos
 
 
-def read_inputs(inputs: Sequence[Path], keep_mentions: bool, language: str | None) -> list[Recipe]:
-    if not inputs and sys.stdin.isatty():
-        raise CookrefError("No recipe was given. Name a file, or pipe one in.")
-    recipes = (
-        recipe for path in inputs or [Path("-")] for recipe in read_recipes(path, keep_mentions)
-    )
-    return [replace(recipe, language=language or recipe.language) for recipe in recipes]
+class _Item(NamedTuple):
+    source: Path
+    recipe: Recipe
+    video: Path | None = None
 
 
-def videos_for(recipes: Sequence[Recipe], video: Path | None) -> list[Path | None]:
-    if video is None:
-        return [None] * len(recipes)
+class Batch:
+    """The recipes that could be read, each with its video."""
+
+    def __init__(
+        self,
+        inputs: Sequence[Path],
+        mentions: Literal["predicted", "gold"],
+        language: str | None,
+        video: Path | None,
+    ) -> None:
+        if not inputs and sys.stdin.isatty():
+            raise CookrefError("No recipe was given. Name a file, or pipe one in.")
+        self._faults, self._mentions = Faults(), mentions
+        language = None if language is None else normalise(language)
+        files: list[Path] = []
+        for source in inputs or [Path("-")]:
+            with self._faults.of(source):
+                files += recipe_files(source)
+        self._items: list[_Item] = []
+        for file in progress(files, "Reading"):
+            with self._faults.of(file):
+                for recipe in read_recipes(file, mentions == "gold"):
+                    own = replace(recipe, language=language or recipe.language)
+                    self._items.append(_Item(file, own))
+        if video and self._items:
+            self._add_videos(video)
+        self._inputs = Inputs(
+            [*inputs, *files, *(item.video for item in self._items if item.video)]
+        )
+
+    def resolve(
+        self,
+        model: Path | None,
+        encoder: str | None,
+        run: RunParams,
+        format: Format,
+        path: Path | None,
+    ) -> None:
+        output = output_for(path, format, len(self._items), self._inputs, self._faults)
+        items = []
+        for item in self._items:
+            with self._faults.of(item.source):
+                output.check(item.recipe)
+                items.append(item)
+        earlier = len(self._faults.sources)
+        if items:
+            output.write(self._sheets(items, model, encoder, run))
+        if self._faults.sources:
+            raise self._faults.exit(done=len(items) - (len(self._faults.sources) - earlier))
+
+    def _sheets(
+        self, items: Sequence[_Item], model: Path | None, encoder: str | None, run: RunParams
+    ) -> Iterator[tuple[Path, Sheet]]:
+        from cookref.resolve.cluster import resolve_all
+
+        recipes, videos = [item.recipe for item in items], [item.video for item in items]
+        outcomes = resolve_all(model, encoder, recipes, videos, self._mentions, run)
+        for outcome, item in zip(progress(outcomes, "Resolving", len(items)), items, strict=True):
+            if isinstance(outcome, CookrefError):
+                self._faults.report(item.source, str(outcome))
+            else:
+                yield item.source, Sheet(outcome, outcome.stills)
+
+    def _add_videos(self, video: Path) -> None:
+        found, items = _videos_in(video, [item.recipe.id for item in self._items]), []
+        for item in self._items:
+            with self._faults.of(item.source):
+                items.append(item._replace(video=_only(found.get(item.recipe.id, []))))
+        self._items = items
+
+
+def _videos_in(video: Path, ids: Sequence[str]) -> dict[str, list[Path]]:
     if not video.exists():
         raise CookrefError(f"{video}: no such video. Check the path.")
     if video.is_file() or any(
         path.stem.isdecimal() and path.suffix in PICTURE_SUFFIXES for path in video.iterdir()
     ):
-        if len({recipe.id for recipe in recipes}) > 1:
+        if len(set(ids)) > 1:
             raise CookrefError(
-                f"{video} is one video, for {len(recipes)} recipes. Give a folder of videos."
+                f"{video} is one video, for {len(ids)} recipes. Give a folder of videos."
             )
-        return [video] * len(recipes)
-    entries = list_footage(video, {recipe.id for recipe in recipes})
-    found = {entry.video_id: video / entry.path for entry in entries if entry.segment is None}
-    if not found:
-        raise CookrefError(
-            f"{video}: no video is named like a recipe, such as {recipes[0].id}.mp4."
-        )
-    if missing := sorted({recipe.id for recipe in recipes} - set(found)):
+        return {ids[0]: [video]}
+    if not (found := find_videos(video, ids)):
+        raise CookrefError(f"{video}: no video is named like a recipe, such as {ids[0]}.mp4.")
+    if missing := sorted(set(ids) - set(found)):
         notify(f"{len(missing)} recipes have no video, and get no boxes: {', '.join(missing)}")
-    return [found.get(recipe.id) for recipe in recipes]
+    return found
 
 
-def check_output(recipes: Sequence[Recipe], format: Format, output: Path | None) -> None:
-    if format == "vtt" and len(recipes) > 1 and not (output and _is_folder(output)):
-        raise CookrefError("A vtt file holds one recipe. Give a folder as --output.")
-
-
-def write(
-    results: "Sequence[Resolution]", format: Format, output: Path | None, inputs: Sequence[Path]
-) -> None:
-    sheets = [Sheet(result, result.stills) for result in results]
-    if output is None and format == "terminal":
-        Console(soft_wrap=True).print(*map(to_terminal, results), sep="\n", end="")
-    elif output is None:
-        sys.stdout.write(render(sheets, format))
-    else:
-        files = {output: sheets}
-        if _is_folder(output):
-            files = {output / _file_name(sheet.recipe, format): [sheet] for sheet in sheets}
-            if len({str(path).lower() for path in files}) < len(sheets):
-                raise CookrefError(f"{output}: two recipes would get one file name. Rename one.")
-        read = {path.resolve() for path in inputs}
-        for path in files:
-            if path.exists() and not read.isdisjoint([path.resolve(), *path.resolve().parents]):
-                raise CookrefError(f"{path} is one of the inputs. Choose another --output.")
-        for path, own in files.items():
-            write_text(path, render(own, format))
-
-
-def _is_folder(output: Path) -> bool:
-    return output.is_dir() or not (output.suffix or output.exists())
-
-
-def _file_name(recipe: Recipe, format: Format) -> str:
-    """As the corpus names its files. Users' ids must not lead out of the folder."""
-    name = ".".join(filter(None, [recipe.id, recipe.language, SUFFIXES[format]]))
-    return re.sub(r'^\.|[\x00-\x1f/\\:*?"<>|]', "_", name)
+def _only(videos: Sequence[Path]) -> Path | None:
+    if len(videos) > 1 and len(set(map(tree_digest, videos))) > 1:
+        names = " and ".join(map(str, videos))
+        raise CookrefError(f"{names} are named like this recipe, and they differ. Keep one.")
+    return videos[0] if videos else None

@@ -1,16 +1,18 @@
 """Resolving many recipes in parts, in this process or on a cluster."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from pathlib import Path
 
+from cookref.errors import CookrefError
 from cookref.recipe.records import Recipe
 from cookref.resolve.resolution import Resolution
 from cookref.resolve.resolver import Mentions, Resolver
 from cookref.runtime.executor import RunParams, run_all
-from cookref.runtime.progress import progress
+from cookref.runtime.hub import MissingModelError, local_folder
 from cookref.store.shipped import SHIPPED_MODEL
 
+Outcome = Resolution | CookrefError
 _RECIPES_PER_PART = 64
 _load = cache(Resolver)
 
@@ -22,17 +24,19 @@ def resolve_all(
     videos: Sequence[Path | None],
     mentions: Mentions,
     run: RunParams,
-) -> list[Resolution]:
-    if run.executor == "ray":  # A worker has its own working directory.
+) -> Iterator[Outcome]:
+    """Each recipe's result or its own fault, in order, as they finish."""
+    if run.executor == "ray":  # A worker may lack this working directory.
         folder, videos = folder and folder.absolute(), [own and own.absolute() for own in videos]
-        encoder = str(Path(encoder).absolute()) if encoder and Path(encoder).is_dir() else encoder
+        if encoder and (copy := local_folder(encoder)):
+            encoder = str(copy.absolute())
     size = 1 if any(videos) else _RECIPES_PER_PART
-    parts = [slice(start, start + size) for start in range(0, len(recipes), size)]
+    parts = (slice(start, start + size) for start in range(0, len(recipes), size))
     jobs = (
         partial(_resolve, folder, encoder, recipes[part], videos[part], mentions) for part in parts
     )
-    results = progress(run_all(jobs, run, uses_model=True), "Resolving", len(parts))
-    return [resolution for part in results for resolution in part]
+    for outcomes in run_all(jobs, run, uses_model=True):
+        yield from outcomes
 
 
 def _resolve(
@@ -41,5 +45,20 @@ def _resolve(
     recipes: Sequence[Recipe],
     videos: Sequence[Path | None],
     mentions: Mentions,
-) -> list[Resolution]:
-    return _load(folder or SHIPPED_MODEL, encoder).resolve_batch(recipes, videos, mentions)
+) -> Sequence[Outcome]:
+    try:
+        resolver = _load(folder or SHIPPED_MODEL, encoder)
+    except OSError as error:  # Left as it is, it would pass for a fault of the output.
+        raise CookrefError(f"Cannot load the model: {error}. Check its files.") from None
+    try:
+        return resolver.resolve_batch(recipes, videos, mentions)
+    except MissingModelError:
+        raise
+    except (CookrefError, OSError) as error:
+        if len(recipes) == 1:
+            return [CookrefError(str(error))]
+    # One at a time, to find whose fault it is.
+    return [
+        _resolve(folder, encoder, [recipe], [video], mentions)[0]
+        for recipe, video in zip(recipes, videos, strict=True)
+    ]

@@ -1,5 +1,6 @@
 """Pretrained models: pinned revisions, fetched once and then used offline."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -16,6 +17,10 @@ REVISIONS = {
 }
 
 
+class MissingModelError(CookrefError):
+    """A fault of no one recipe, so a batch stops at it."""
+
+
 def pinned(model: str) -> str:
     """`name@revision` for a model that cookref knows; any other name or folder stays as it is."""
     return f"{model}@{REVISIONS[model]}" if model in REVISIONS else model
@@ -25,28 +30,42 @@ def pinned(model: str) -> str:
 ModelName = Annotated[str, AfterValidator(pinned)]
 
 
+def local_folder(model: str) -> Path | None:
+    """The folder that a name stands for, if any.
+
+    An experiment runs in a copy of the project, which lacks what git does not track: the folder,
+    or only its weights. So the original, to which DVC_ROOT leads, comes first.
+    """
+    path = Path(os.path.expanduser(model))
+    return next(filter(Path.is_dir, (os.environ.get("DVC_ROOT", "") / path, path)), None)
+
+
 def model_file(model: str, name: str) -> Path | None:
     """One file of a model, or None where the model has no such file.
 
     `model` is a local folder, a hub name, or `name@revision`.
     """
-    if Path(model).is_dir():
-        return Path(model, name) if Path(model, name).is_file() else None
+    if folder := local_folder(model):
+        return folder / name if (folder / name).is_file() else None
     import huggingface_hub as hub
     from huggingface_hub import errors
+
+    from cookref.runtime.download import NETWORK_ERRORS, download
 
     repository, _, revision = pinned(model).partition("@")
     try:
         # The cache also remembers which files do not exist, so a pinned model needs no network.
         if cached := hub.try_to_load_from_cache(repository, name, revision=revision or None):
             return Path(cached) if isinstance(cached, str) else None
-        return Path(hub.hf_hub_download(repository, name, revision=revision or None))
+        return download(repository, name, revision or None)
     except errors.RemoteEntryNotFoundError:
         return None
-    except (OSError, errors.HFValidationError) as error:
-        raise CookrefError(
-            f"Cannot get {name} of the model {model}: {str(error).strip().splitlines()[0]}\n"
-            "Connect to the network once. Or download it elsewhere, and give its folder as "
+    except (*NETWORK_ERRORS, errors.HFValidationError) as error:
+        cause = (str(error).strip() or type(error).__name__).splitlines()[0]
+        raise MissingModelError(
+            f"Cannot get {name} of the model {model}: {cause}\n"
+            "Connect to the network and run this again: a download resumes where it stopped. "
+            "Or download it elsewhere, and give its folder as "
             "--encoder or in params.yaml, or name a copied Hugging Face cache in HF_HUB_CACHE."
         ) from None
 
@@ -56,6 +75,8 @@ def model_folder(model: str, *names: str) -> Path:
     for name in names:
         path = model_file(model, name)
         if path is None:
-            raise CookrefError(f"The model {model} has no {name}. Choose another model or folder.")
+            raise MissingModelError(
+                f"The model {model} has no {name}. Choose another model or folder."
+            )
         folder = path.parent
     return folder

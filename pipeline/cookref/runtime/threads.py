@@ -17,17 +17,18 @@ def in_threads(
     """Like `map`. While the caller uses a result, at least `ahead` more are being made."""
     pool = ThreadPoolExecutor(threads)
     try:
-        yield from in_order((pool.submit(work, item) for item in items), max(ahead, 2 * threads))
+        futures = (pool.submit(work, item) for item in items)
+        yield from in_order(futures, lambda: max(ahead, 2 * threads))
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def in_order(futures: Iterable[Future[T]], ahead: int) -> Iterator[T]:
+def in_order(futures: Iterable[Future[T]], ahead: Callable[[], int]) -> Iterator[T]:
     """Each future's result. `futures` must be lazy, and start its work when asked."""
     in_flight: deque[Future[T]] = deque()
     for future in futures:
         in_flight.append(future)
-        if len(in_flight) > ahead:
+        while len(in_flight) > ahead():
             yield in_flight.popleft().result()
     while in_flight:
         yield in_flight.popleft().result()

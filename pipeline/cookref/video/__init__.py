@@ -13,7 +13,10 @@ def read_frames(
     times_seconds: Sequence[float],
     decoder: Literal["pyav", "decord"] = "pyav",
 ) -> "list[Picture]":
-    """The frame that a player shows at each time, as RGB uint8 arrays in the order asked."""
+    """The frame that a player shows at each time, as RGB uint8 arrays in the order asked.
+
+    Time 0 is the container's start, as for subtitles.
+    """
     from cookref.video.decode import VideoFile
 
     ascending = sorted({float(time) for time in times_seconds})

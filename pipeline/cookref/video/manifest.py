@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -43,6 +44,15 @@ def list_footage(root: Path, video_ids: Collection[str]) -> list[Entry]:
             )
     # A whole video makes its clips unnecessary.
     return [e for e in entries.values() if e.segment is None or (e.video_id, None) not in entries]
+
+
+def find_videos(root: Path, video_ids: Collection[str]) -> dict[str, list[Path]]:
+    """Each id's whole videos and folders of frames. No file is read."""
+    found = defaultdict(list)
+    for video_id, segment, path, _ in _walk(root, set(video_ids)):
+        if segment is None:
+            found[video_id].append(Path(path))
+    return dict(found)
 
 
 def _walk(root: Path, video_ids: set[str]) -> Iterator[tuple[str, int | None, str, list[str]]]:

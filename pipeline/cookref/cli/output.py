@@ -1,0 +1,123 @@
+"""Where the results of `cookref resolve` go: one stream, or a file each."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TextIO
+
+from rich.console import Console
+
+from cookref.cli.faults import Faults
+from cookref.errors import CookrefError
+from cookref.export.conllu import to_conllu
+from cookref.export.formats import render
+from cookref.export.names import SUFFIXES, Format
+from cookref.export.page import Sheet
+from cookref.export.terminal import to_terminal
+from cookref.recipe.records import Recipe
+from cookref.runtime.progress import without_bars
+from cookref.store.destinations import check_folder, check_writable, explained, real, writing
+
+# In the other formats, all the recipes make one document.
+_STREAMED = ("terminal", "json", "text", "conllu")
+
+
+class Inputs:
+    """The files and folders that are read, and so must not be written over."""
+
+    def __init__(self, paths: Iterable[Path]) -> None:
+        self._paths = set(map(real, paths))
+
+    def protect(self, path: Path) -> None:
+        if os.path.isfile(path) and not self._paths.isdisjoint([real(path), *real(path).parents]):
+            raise CookrefError(f"{path} is one of the inputs. Choose another --output.")
+
+
+class Folder:
+    """A file for each recipe, written as it finishes."""
+
+    def __init__(self, folder: Path, format: Format, inputs: Inputs, faults: Faults) -> None:
+        self._folder, self._format, self._inputs, self._faults = folder, format, inputs, faults
+        self._taken: set[str] = set()
+        check_folder(folder)
+
+    def check(self, recipe: Recipe) -> None:
+        if recipe.language:  # Otherwise the name is not known until it is resolved.
+            self._inputs.protect(self._path(recipe))
+            check_writable(self._path(recipe))
+
+    def write(self, sheets: Iterable[tuple[Path, Sheet]]) -> None:
+        for source, sheet in sheets:
+            with self._faults.of(source):
+                path = self._path(sheet.recipe)
+                if path.name.casefold() in self._taken:
+                    raise CookrefError(f"{path}: two recipes would get one file name. Rename one.")
+                self._inputs.protect(path)
+                with explained(path), writing(path) as file:
+                    file.write(render([sheet], self._format))
+                self._taken.add(path.name.casefold())
+
+    def _path(self, recipe: Recipe) -> Path:
+        """As the corpus names its files. Users' ids must not lead out of the folder."""
+        name = ".".join(filter(None, [recipe.id, recipe.language, SUFFIXES[self._format]]))
+        return self._folder / re.sub(r'^\.|[\x00-\x1f/\\:*?"<>|]', "_", name)
+
+
+class Stream:
+    """Standard output, a pipe or a device; or one file, which appears when it is whole."""
+
+    def __init__(self, path: Path | None, format: Format, inputs: Inputs, faults: Faults) -> None:
+        self._path, self._format, self._faults = path, format, faults
+        if path:
+            inputs.protect(path)
+            check_writable(path)
+
+    def check(self, recipe: Recipe) -> None:
+        """Any recipe fits."""
+
+    def write(self, sheets: Iterable[tuple[Path, Sheet]]) -> None:
+        if self._path is None:
+            self._write(sheets, sys.stdout)
+        else:
+            with explained(self._path), writing(self._path) as file:
+                self._write(sheets, file)
+
+    def _write(self, sheets: Iterable[tuple[Path, Sheet]], file: TextIO) -> None:
+        held, count = [], 0
+        for _, sheet in sheets:
+            if self._format in _STREAMED:
+                with without_bars(file):
+                    self._append(sheet, count, file)
+                    file.flush()
+            else:
+                held.append(sheet)
+            count += 1
+        if not count:  # An earlier file is worth more than an empty one.
+            raise self._faults.exit()
+        if held:
+            file.write(render(held, self._format))
+
+    def _append(self, sheet: Sheet, count: int, file: TextIO) -> None:
+        if count and self._format in ("terminal", "text"):
+            file.write("\n")
+        if self._format == "terminal" and self._path is None:
+            Console(file=file, soft_wrap=True).print(to_terminal(sheet.recipe), end="")
+        elif self._format == "conllu":
+            file.write(to_conllu(sheet.recipe, count + 1))
+        else:
+            file.write(render([sheet], self._format))
+
+
+def output_for(
+    path: Path | None, format: Format, recipes: int, inputs: Inputs, faults: Faults
+) -> Folder | Stream:
+    """An output that is known to be writable."""
+    if path is None or str(path) == "-":
+        path = None
+    elif os.path.isdir(path) or not (path.suffix or real(path).suffix or os.path.exists(path)):
+        return Folder(path, format, inputs, faults)
+    if format == "vtt" and recipes > 1:
+        raise CookrefError("A vtt file holds one recipe. Give a folder as --output.")
+    return Stream(path, format, inputs, faults)
