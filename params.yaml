@@ -53,7 +53,7 @@ model:
   tuned_layers: 0
   lora_rank: 16
   width: 128
-  input_dropout: 0.65
+  input_dropout: 0.3
   dropout: 0.1
   link_threshold: 0.5
   input_threshold: 0.4
@@ -64,7 +64,7 @@ train:
   start_from: null # shipped, or a model folder
   languages: all # all, or a list such as [en, de]
   mention_languages: null # null for the same
-  epochs: 16
+  epochs: 10
   min_updates: 150
   batch_recipes: 8
   schedule: joint # joint, alternating
