@@ -37,7 +37,8 @@ bench: $(READY)
 deps: $(READY)
 	$(BIN)/python -m stages._deps
 
-# make ship CORPUS=mmar VIDEOS=a/folder
+# make ship VIDEOS=a/folder
+CORPUS ?= [mmar,flow_graphs,risec,reciperef,open_recipes,written]
 ship: $(READY)
-	$(BIN)/dvc exp run -S data.corpus=$(CORPUS) -S data.videos=$(VIDEOS) -S data.boxes=null
+	$(BIN)/dvc exp run -S 'data.corpus=$(CORPUS)' -S data.videos=$(VIDEOS) -S data.boxes=null
 	install -m 644 models/model/* pipeline/cookref/shipped/

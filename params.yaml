@@ -75,6 +75,7 @@ train:
   average_last: 0.4
   reorder: 0.3
   join: 0.0
+  splice: 0.0
   mention_weight: 1.0
   relation_weight: 0.6
   localization_weight: 0.3

@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 import cookref
+from cookref.store.shipped import SHIPPED_MODEL
 from tests.pipeline.conftest import ran
 from tests.support import ROOT, run
 
@@ -36,7 +37,8 @@ def test_a_second_run_only_lists_the_videos(first_run):
 def test_a_fusion_reruns_training_and_what_follows_and_going_back_retrains_nothing(project):
     output = project.dvc("exp", "run", "-S", "model.fusion=frame_span")
     assert ran(output) == ["videos", "train", "predict", "evaluate"]
-    assert 2 < len(project.dvc("metrics", "diff", "--all").splitlines()) < 30
+    changes = json.loads(project.dvc("metrics", "diff", "--json"))["reports/metrics.json"]
+    assert sum(changes[f"anaphora.{language}.f1"]["diff"] for language in ("en", "de", "tr")) > 0
     with pytest.raises(cookref.CookrefError, match="Give the video"):
         cookref.load(project.root / "models" / "model").resolve(["Stir."])
     assert ran(project.dvc("exp", "run", "-S", "model.fusion=none")) == ["videos"]
@@ -134,7 +136,8 @@ def test_training_goes_on_from_the_shipped_model_in_a_new_language(project):
     assert metrics(project)["anaphora"]["fr"]["f1"] == 100
     config = project.root / "models" / "model" / "config.json"
     seen = json.loads(config.read_text())
-    assert len(seen["trained_on"]) == 360 + 2
+    shipped = json.loads((SHIPPED_MODEL / "config.json").read_text())
+    assert set(seen["trained_on"]) == {*shipped["trained_on"], "b", "c"}
     config.unlink()
     config.write_text(json.dumps(seen | {"trained_on": ["a"]}))
     assert "trained on 1 of the videos" in project.stage("evaluate", fails=True)

@@ -11,6 +11,7 @@ import pytest
 import cookref
 from cookref import CookrefError, Segment, Step
 from cookref.corpus.loading import load_corpus
+from cookref.corpus.model_labelled import WRITTEN
 from cookref.evaluate.links import count_links
 from cookref.store.shipped import SHIPPED_MODEL
 from cookref.vision.geometry import iou
@@ -68,6 +69,8 @@ def test_one_turkish_word_leaves_an_english_capital_i_alone(resolver):
 def test_a_mixture_holds_its_ingredients_and_no_tools(resolver):
     result = resolver.resolve(["Crack eggs into a bowl.", "Add milk.", "Beat the mixture."])
     assert result.steps[2].mentions[0].ingredients == ("eggs", "milk")
+    result = resolver.resolve(["Put flour in a bowl.", "Add eggs and milk.", "Whisk the mixture."])
+    assert result.steps[2].mentions[0].ingredients == ("flour", "eggs", "milk")
 
 
 def test_links_are_found_between_the_sentences_of_one_step(resolver):
@@ -193,11 +196,12 @@ def test_a_damaged_model_is_refused(tmp_path, damage, message):
 
 def test_the_shipped_model_is_small_and_reads_text_as_people_write_it(resolver, real_data):
     assert sum(file.stat().st_size for file in SHIPPED_MODEL.iterdir()) < 25e6
-    corpus = load_corpus([real_data / "mmar" / "datasets.zip"])
+    names = "mmar/datasets.zip", "flow-graphs", "risec", "reciperef", "open-recipes"
+    corpus = load_corpus([*(real_data / name for name in names), WRITTEN])
     assert set(json.loads((SHIPPED_MODEL / "config.json").read_text())["trained_on"]) == {
         r.id for r in corpus.split("train")
     }
-    gold = [recipe for recipe in corpus.split("dev") if recipe.language == "en"]
+    gold = [recipe for recipe in corpus.filmed().split("dev") if recipe.language == "en"]
     scores = [
         count_links(zip(own, resolver.resolve_batch(own), strict=True)).f1
         for own in (gold, [as_written(r, True) for r in gold], [as_written(r, False) for r in gold])

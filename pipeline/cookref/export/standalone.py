@@ -73,7 +73,10 @@ class _Writer:
         else:
             return None
         if mention.kind == "zero":
+            if main.rank == Rank.TOOL and self.things.takes_up_food(mention.action):
+                return None  # It may be the pan that is chilled, or only what is in it.
             is_spoken = any(n.key in sentence.spoken for n in ([main] if is_whole else thing.nouns))
+            is_spoken |= main.key in wording.lower(site.after).partition(".")[0].split()
             return None if is_spoken else wording.for_zero(site, names)
         if all(noun.key in sentence.bracketed for noun in nouns):
             return None

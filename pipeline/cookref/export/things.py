@@ -90,6 +90,12 @@ class Things:
         listed = Thing(tuple(self._noun(name, name) for name in names))
         return _merged([*(self._linked(link, mention) for link in mention.antecedents), listed])
 
+    def takes_up_food(self, action: str | None) -> bool:
+        inputs = self._flow.action[action].inputs if action else ()
+        return any(
+            n.rank >= Rank.MINOR for id in inputs for n in self._results.get(id, Thing()).nouns
+        )
+
     def is_vague(self, mention: Mention) -> bool:
         """Whether a noun phrase names no food of its own, as "the vegetables" does."""
         noun = self._noun(self._flow.phrase(mention))
@@ -105,7 +111,10 @@ class Things:
         words = self._wording.noun(phrase, entry) or "?"
         food_class = self._wording.food_class(words)
         key = words if food_class == "mixture" and " " in words else self._wording.key(words)
-        return Noun(words, key, food_class, _RANKS.get(food_class, Rank.FOOD))
+        rank = _RANKS.get(food_class, Rank.FOOD)
+        if food_class == "mixture" and " " in words:  # The chicken mixture is as good as chicken.
+            rank = max(rank, self._noun(words.rpartition(" ")[0]).rank)
+        return Noun(words, key, food_class, rank)
 
     def _linked(self, link: Antecedent, mention: Mention) -> Thing:
         if link.action:

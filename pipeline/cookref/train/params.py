@@ -28,6 +28,7 @@ class TrainParams(Params):
     average_last: Probability
     reorder: Probability
     join: Probability
+    splice: Probability
     mention_weight: NonNegativeFloat
     relation_weight: NonNegativeFloat
     localization_weight: NonNegativeFloat

@@ -1,8 +1,10 @@
 """Varying each batch, since users write in more ways than the corpus does."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+
+import torch
 
 from cookref.link.batch import Example
 from cookref.recipe.records import Mention, Recipe
@@ -13,26 +15,28 @@ from cookref.text.params import TextFeatureParams
 from cookref.train.joining import joined
 from cookref.train.params import TrainParams
 from cookref.train.reorder import reordered, terse, without_actions
+from cookref.train.splicing import spliced
+from cookref.train.teachers import WHOLE
 
 _LONGEST_EXCERPT = 3
 
 
 class Variations:
-    """Rewrites shares of the recipes whose steps have one verb each.
+    """Rewrites shares of the recipes whose steps have one verb each, and splices the others.
 
     Some get other word orders, twice as many give a terse excerpt, and some get long sentences.
     The corpus has no recipe as short as "Wash rice. Cook.", which the encoder reads differently.
     """
 
     def __init__(self, text: TextFeatureParams, params: TrainParams) -> None:
-        self._reorder, self._join = params.reorder, params.join
-        if params.reorder or params.join:
+        self._reorder, self._join, self._splice = params.reorder, params.join, params.splice
+        if params.reorder or params.join or params.splice:
             self._reader = DocumentReader(text.encoder)
             self._encoder = FrozenEncoder(Checkpoint(text.encoder), text.frozen_layers)
 
     def __call__(self, examples: Sequence[Example], rng: random.Random) -> list[Example]:
         kept = [own for own in examples if own.convention != "steps"]
-        changed = []
+        changed = list(self._splices([own for own in kept if own.convention in WHOLE], rng))
         for own in (own for own in examples if own.convention == "steps"):
             draw = rng.random()
             if draw < self._reorder:
@@ -46,6 +50,20 @@ class Variations:
                 part = slice(first, first + rng.randint(1, _LONGEST_EXCERPT))
                 changed.append(_of_steps(own, terse(_excerpt(own.recipe, part), rng), part))
         return kept + self._encoded_afresh(changed) if changed else kept
+
+    def _splices(self, examples: Sequence[Example], rng: random.Random) -> Iterator[Example]:
+        for own in examples:
+            language = own.recipe.language
+            others = [e for e in examples if e.recipe.language == language and e is not own]
+            if not others or rng.random() >= self._splice:
+                continue
+            other = rng.choice(others)
+            if splice := spliced(own.recipe, other.recipe, rng):
+                recipe, before, after = splice
+                pictures = None
+                if own.pictures is not None and other.pictures is not None:
+                    pictures = torch.cat([own.pictures[before], other.pictures[after]])
+                yield replace(own, recipe=recipe, pictures=pictures)
 
     def _encoded_afresh(self, examples: Sequence[Example]) -> list[Example]:
         documents = [self._reader.read(own.recipe) for own in examples]

@@ -109,7 +109,8 @@ def _lemma(word: str, part_of_speech: str) -> str:
     if part_of_speech == "NOUN" and not word.endswith("s"):
         return word
     if lemmas := lemminflect.getAllLemmas(word, part_of_speech).get(part_of_speech):
-        return next((lemma for lemma in lemmas if lemma != word), word)
+        others = (lemma for lemma in lemmas if lemma != word)
+        return max(others, key=lambda lemma: lemma.endswith("f"), default=word)  # Leaf, not leave.
     return regex.sub(r"(?<![su])s$", "", word) if part_of_speech == "NOUN" else word
 
 

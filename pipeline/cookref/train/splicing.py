@@ -1,0 +1,77 @@
+"""Setting a part of one recipe after a part of another.
+
+In whole recipes nearly everything that is made is used, so "the cake" is whatever was made last.
+In a splice it is new, and only the words' meaning tells the two cases apart.
+"""
+
+import random
+from collections.abc import Iterator
+from dataclasses import replace
+
+from cookref.recipe.flow import Flow
+from cookref.recipe.records import Antecedent, Mention, Recipe, Step
+
+_LONGEST_PART = 2
+
+
+def spliced(
+    first: Recipe, second: Recipe, rng: random.Random
+) -> tuple[Recipe, slice, slice] | None:
+    """The splice and the steps that it has of each; none if the parts name the same food."""
+    before = slice(rng.randint(1, _LONGEST_PART))
+    start = rng.choice(list(_fresh_starts(second)))
+    after = slice(start, start + rng.randint(1, _LONGEST_PART))
+    if _food_stems(first.steps[before]) & _food_stems(second.steps[after]):
+        return None
+    steps = list(_part(first, before, "x", 0))
+    steps += _part(second, after, "y", len(steps) - start)
+    return Recipe("", tuple(steps), first.language), before, after
+
+
+def _fresh_starts(recipe: Recipe) -> Iterator[int]:
+    """The steps from which on all that comes from earlier is named, and so cannot be mistaken."""
+    flow = Flow(recipe)
+    for start in range(len(recipe.steps)):
+        steps = recipe.steps[start : start + _LONGEST_PART]
+        links = [(m, link) for step in steps for m in step.mentions for link in m.antecedents]
+        outward = [(m, link) for m, link in links if flow.source_step(link) < start]
+        named = {(m.action, flow.source_action(link)) for m, link in outward}
+        if all(m.kind == "nominal" for m, _ in outward) and all(
+            flow.step_of_action[source] >= start or (action.id, source) in named
+            for step in steps
+            for action in step.actions
+            for source in action.inputs
+        ):
+            yield start
+
+
+def _food_stems(steps: tuple[Step, ...]) -> set[str]:
+    foods = (step.phrase(m) for step in steps for m in step.mentions if m.is_food)
+    return {phrase.split()[-1].casefold()[:4] for phrase in foods}
+
+
+def _part(recipe: Recipe, part: slice, prefix: str, shift: int) -> Iterator[Step]:
+    """With the links that stay inside, new ids, and its steps' numbers moved by `shift`."""
+    steps = recipe.steps[part]
+    mentions = {own.id: prefix + own.id for step in steps for own in step.mentions}
+    actions = {own.id: prefix + own.id for step in steps for own in step.actions}
+
+    def moved(link: Antecedent) -> Antecedent | None:
+        if link.step is None:
+            return replace(link, mention=new) if (new := mentions.get(link.mention or "")) else None
+        new = actions.get(link.action or "")
+        return replace(link, step=link.step + shift, action=new) if new else None
+
+    def relinked(own: Mention) -> Mention:
+        links = tuple(filter(None, map(moved, own.antecedents)))
+        action = actions.get(own.action or "")
+        return replace(own, id=mentions[own.id], antecedents=links, action=action, entries=())
+
+    for step in steps:
+        renamed = (
+            replace(
+                own, id=actions[own.id], inputs=tuple(filter(None, map(actions.get, own.inputs)))
+            )
+            for own in step.actions
+        )
+        yield replace(step, mentions=tuple(map(relinked, step.mentions)), actions=tuple(renamed))
