@@ -586,6 +586,7 @@ stages:
       - pipeline/cookref/train/params.py
       - pipeline/cookref/train/reorder.py
       - pipeline/cookref/train/run.py
+      - pipeline/cookref/train/splicing.py
       - pipeline/cookref/train/teachers.py
       - pipeline/cookref/train/trainer.py
       - pipeline/cookref/train/variations.py

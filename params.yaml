@@ -69,13 +69,13 @@ train:
   batch_recipes: 8
   schedule: joint # joint, alternating
   optimizer: adamw_one_cycle # adamw_one_cycle, adam
-  learning_rate: 0.002
+  learning_rate: 0.0025
   encoder_learning_rate: 0.001
   weight_decay: 0.05
   average_last: 0.4
-  reorder: 0.3
-  join: 0.0
-  splice: 0.0
+  reorder: 0.15
+  join: 0.15
+  splice: 0.6
   mention_weight: 1.0
   relation_weight: 0.6
   localization_weight: 0.3
