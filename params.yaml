@@ -53,7 +53,7 @@ model:
   tuned_layers: 0
   lora_rank: 16
   width: 128
-  input_dropout: 0.3
+  input_dropout: 0.35
   dropout: 0.1
   link_threshold: 0.5
   input_threshold: 0.4
@@ -64,7 +64,7 @@ train:
   start_from: null # shipped, or a model folder
   languages: all # all, or a list such as [en, de]
   mention_languages: null # null for the same
-  epochs: 10
+  epochs: 12
   min_updates: 150
   batch_recipes: 8
   schedule: joint # joint, alternating
