@@ -22,8 +22,9 @@ repro: $(READY) | .git
 	$(BIN)/dvc repro
 	@echo "The scores are in reports/metrics.json, and the report in reports/report.html."
 
+# Much of the tests' time is in starting programs, which a second thread does not shorten.
 test: $(READY)
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -8,7 +8,7 @@ import yaml
 import cookref
 from cookref.store.shipped import SHIPPED_MODEL
 from tests.pipeline.conftest import ran
-from tests.support import ROOT, run
+from tests.support import ROOT, SAMPLE, run
 
 
 def metrics(project):
@@ -34,11 +34,17 @@ def test_a_second_run_only_lists_the_videos(first_run):
     assert ran(first_run.dvc("repro")) == ["videos"]
 
 
-def test_a_fusion_reruns_training_and_what_follows_and_going_back_retrains_nothing(project):
+def test_a_fusion_reruns_only_training_and_what_follows_and_its_gain_shows(project):
+    for path in [*SAMPLE.glob("corpus/en_*/choice-*"), *SAMPLE.glob("videos/choice-*")]:
+        shutil.copy(path, project.root / path.relative_to(ROOT))
+    project.set(model={"members": 1}, train={"min_updates": 150, "reorder": 0, "splice": 0})
+    project.dvc("repro")
+    run("git", "add", "--all", cwd=project.root)
+    run("git", "commit", "--message=Text alone", cwd=project.root)
     output = project.dvc("exp", "run", "-S", "model.fusion=frame_span")
     assert ran(output) == ["videos", "train", "predict", "evaluate"]
     changes = json.loads(project.dvc("metrics", "diff", "--json"))["reports/metrics.json"]
-    assert sum(changes[f"anaphora.{language}.f1"]["diff"] for language in ("en", "de", "tr")) > 0
+    assert changes["anaphora.en.f1"]["diff"] > 5 and changes["actions.en.edge_f1"]["diff"] > 5
     with pytest.raises(cookref.CookrefError, match="Give the video"):
         cookref.load(project.root / "models" / "model").resolve(["Stir."])
     assert ran(project.dvc("exp", "run", "-S", "model.fusion=none")) == ["videos"]

@@ -188,3 +188,17 @@ def test_wrapping_changes_no_sentence(sentences, width):
 def test_no_layout_changes_the_steps(steps, form, gap, top):
     text = gap.join(form.format(n=n, s=step) for n, step in enumerate(steps, start=1))
     assert texts(read_string(top + text, "a")) == steps
+
+
+@pytest.mark.parametrize(
+    "listed",
+    [
+        ["2 ripe tomatoes, chopped"],
+        ["1 onion, peeled and finely diced", "linseed", "2 eggs, separated"],
+        ["2 Zwiebeln, fein gehackt", "Gewürzgurken"],
+        ["1 soğan, ince doğranmış", "tuz"],
+    ],
+)
+def test_a_list_in_one_line_keeps_what_is_said_about_each_food(listed):
+    recipe = read_string(f"Ingredients\n{', '.join(listed)}\n\nMethod\nMix them.", "soup")
+    assert entries(recipe) == listed

@@ -27,6 +27,8 @@ _BULLET = re.compile(
 _PICTOGRAPHS = regex.compile(r"^(?:\p{Extended_Pictographic}[\p{M}\p{Emoji_Modifier}\u200d]* ?)+")
 _HASHTAGS = re.compile(r"(?:#[^\W\d]\w*+ ?)++")
 _CHECKBOX = re.compile(r"\[[ xX]?\]\s*")
+# Words that end in a participle, as in "2 leeks, finely chopped", say more about the food before.
+_PREPARED = r"(?:[^\W\d]+ ){0,3}(?:\w\w+(?<!e)ed|ge\w+(?:t|en)|\w+m[ıiuü]ş)(?:[,;]|$)"
 _NUMBER = re.compile(
     r"\(?(\d{1,4})(?:[.):]-?\)?|\s?[-\u2013](?=\s\D)|\ufe0f?\u20e3)(?:\s+|$|(?=[^\W\d]))"
 )
@@ -96,7 +98,7 @@ def split_number(text: str) -> tuple[int | None, str]:
 
 def split_entries(line: Line) -> list[Line]:
     """A whole list in one line: "2 leeks, 20 g butter (cold, diced), salt"."""
-    parts = re.split(r"[,;] (?![^()]{0,200}\))", line.text.removesuffix("."))
+    parts = re.split(rf"[,;] (?![^()]{{0,200}}\))(?!{_PREPARED})", line.text.removesuffix("."))
     entries = [Line(part, line.block, "bullet") for part in parts if has_words(part)]
     return entries if len(sentence_spans(line.text)) == 1 else [replace(line, marker="bullet")]
 
