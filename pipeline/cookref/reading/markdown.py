@@ -139,10 +139,6 @@ def _row(tokens: list[Token]) -> Line:
     if kinds == ["strong_open", "text", "strong_close"] and not ends_in_stop(text):
         is_step = split_number(text)[0] is None and len(text.split()) > 6
         return Line(text) if is_step else Line(text, marker="heading", level=UNRANKED)
-    if tokens and re.fullmatch(r"h[1-6]", tag := _tag(tokens[0])):
-        return Line(text, marker="heading", level=int(tag[1]))
-    if tokens and _tag(tokens[0]) == "li":
-        return Line(text, marker="bullet")
     return Line(text, is_link=kinds == ["link_open", "text", "link_close"])
 
 

@@ -39,7 +39,9 @@ def _keep_markup(properties: dict[HtmlElement, set[str]], place: str) -> None:
         if not element.get("content"):
             markup = tostring(element, encoding="unicode", with_tail=False)
             size += len(markup)
-            element.set("content", _storable(markup if terms & _TEXTS else element.text_content()))
+            # lxml refuses control characters and noncharacters in an attribute.
+            text = tidy(markup if terms & _TEXTS else element.text_content())
+            element.set("content", text.translate({0xFFFE: None, 0xFFFF: None}))
         if len(properties) > MAX_PROPERTIES or size > 2 * MAX_CHARACTERS:
             raise CookrefError(
                 f"{place}: its microdata is over the limit of {MAX_PROPERTIES:,} properties or "
@@ -48,11 +50,6 @@ def _keep_markup(properties: dict[HtmlElement, set[str]], place: str) -> None:
         element.set("itemprop", " ".join(sorted(terms)))
         if element.tag != "meta":
             element.tag = "span"  # Of a link, the words count and not the address.
-
-
-def _storable(text: str) -> str:
-    """lxml refuses control characters and noncharacters in an attribute."""
-    return tidy(text).translate({0xFFFE: None, 0xFFFF: None})
 
 
 def _rename_rdfa(root: HtmlElement) -> None:
