@@ -58,7 +58,8 @@ def _lines(root: lxml.html.HtmlElement) -> Iterator[Line]:
             pieces, bold, heading = [], "", element.tag if is_heading else ""
         if event == "start" and element.tag in ("b", "strong"):
             bold = element.text or ""
-        if event == "end" and _is_badge(element) and "".join(pieces).strip() == element.text:
+        is_first = len(pieces) < 99 and "".join(pieces).strip() == element.text
+        if event == "end" and is_first and _is_badge(element):
             pieces.append(". ")
         pieces.append(" " if element.tag in ("td", "th") else "")
         pieces.append((element.text if event == "start" else element.tail) or "")
@@ -67,5 +68,5 @@ def _lines(root: lxml.html.HtmlElement) -> Iterator[Line]:
 def _is_badge(element: lxml.html.HtmlElement) -> bool:
     """A step's number in a box of its own: `<span class="number">1</span>Heat the oven.`"""
     is_named = re.search(r"step|num|count", element.get("class", ""))
-    tail = element.tail or ""
-    return bool(is_named) and (element.text or "").isdecimal() and ends_in_stop(tail.strip())
+    is_number = is_named and (element.text or "").isdecimal() and (element.tail or "").strip()
+    return bool(is_number) and ends_in_stop(element.getparent().text_content().strip())

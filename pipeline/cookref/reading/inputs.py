@@ -153,7 +153,7 @@ def _from_json(text: str, path: PurePath) -> list[Recipe]:
 
         return check_json(text, path, YouCook2, "YouCook2's annotation JSON").recipes()
     recipes = read_schema_org(content, path.stem, str(path))
-    if not (recipes and recipes[0].steps):
+    if not recipes[0].steps:
         raise CookrefError(
             f"{path}: no recipe found. Give schema.org JSON-LD with `recipeInstructions`, "
             "or YouCook2's annotation JSON."

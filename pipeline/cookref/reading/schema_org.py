@@ -26,26 +26,25 @@ _Node = dict[str, Any]
 _STEP_KEYS = ("itemlistelement", "steps", "text", "item", "description", "name", "@value", "@list")
 # Where a site has joined a list into one string: "Peel it.Chop it., Serve."
 _SEAM = regex.compile(r"(?<=\p{Ll}{2}[.!])(?:|(?<!\b(?:tsp|tbsp|oz|lb|lbs)\.), ?)(?=\p{Lu}\p{Ll})")
+# A template's line end between the amount and the food.
+_BROKEN_AMOUNT = regex.compile(r"^\s*+(\p{N}[\p{N}/ ]*+)[\r\n]\s*+")
 _NODE_COST = 20  # In characters, for a node, a line or a tag.
 
 
 def read_schema_org(content: Any, name: str, place: str) -> list[Recipe]:
-    """Every distinct recipe in it. A node without steps may still have the ingredients."""
+    """Every distinct recipe in it. With no steps anywhere, one that has at most the ingredients."""
     graph = _Graph(content, place)
     found: dict[tuple[str, ...], Recipe] = {}
-    lists = []
     for node in graph.recipes:
         recipe = _recipe(graph, node, name)
         texts = tuple(step.text for step in recipe.steps)
-        if not texts:
-            lists.append(recipe)
-        elif texts not in found or not found[texts].ingredients:
+        if texts not in found or not found[texts].ingredients:
             found[texts] = recipe
-    recipes = list(found.values())
+    spare = found.pop((), Recipe(name, ()))
+    recipes = list(found.values()) or [spare]
     if len(recipes) > 1:
         return [replace(own, id=f"{name}-{number}") for number, own in enumerate(recipes, start=1)]
-    spare = next((own.ingredients for own in lists if own.ingredients), ())
-    return [replace(own, ingredients=own.ingredients or spare) for own in recipes] or lists[:1]
+    return [replace(own, ingredients=own.ingredients or spare.ingredients) for own in recipes]
 
 
 class _Graph:
@@ -143,8 +142,8 @@ def _items(graph: _Graph, content: Any, clip: _Node) -> Iterator[tuple[str, _Nod
         if isinstance(value, str):
             yield value, clip
         elif not _is_a(value, "howtotip"):
-            clips = (own for own in (value, *graph.values(value.get("video"))) if _is_clip(own))
-            own_clip = next(clips, clip)
+            nodes = (value, *graph.values(value.get("video")))
+            own_clip = next((n for n in nodes if isinstance(n, dict) and "startoffset" in n), clip)
             for key in _STEP_KEYS:
                 is_heading = key == "name" and _is_a(value, "howtosection")
                 items = [] if is_heading else list(_items(graph, value.get(key), own_clip))
@@ -167,7 +166,7 @@ def _joined(lines: list[Line]) -> list[str]:
 def _entries(graph: _Graph, content: Any) -> Iterator[str]:
     for value in graph.values(content):
         if isinstance(value, str):
-            for line in fragment_lines(value):
+            for line in fragment_lines(_BROKEN_AMOUNT.sub(r"\1 ", value)):
                 is_label = line.marker == "heading" or line.text.endswith(":") or names_part(line)
                 is_label |= topic_of(line) == "ingredients"
                 if line.has_amount or not is_label:
@@ -178,10 +177,6 @@ def _entries(graph: _Graph, content: Any) -> Iterator[str]:
             parts = (value.get(key) for key in ("value", "unittext", "name", "text"))
             words = (str(own) for own in parts if isinstance(own, str | int | float))
             yield from _entries(graph, " ".join(words))
-
-
-def _is_clip(value: Any) -> bool:
-    return isinstance(value, dict) and "startoffset" in value
 
 
 def _segment(clip: _Node, following: _Node) -> Segment | None:
