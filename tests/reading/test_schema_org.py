@@ -41,6 +41,8 @@ def no_network(monkeypatch):
         "".join(f"<p><span class=step-number>{n}</span>{s}</p>" for n, s in enumerate(STEPS, 1)),
         ["&lt;p&gt;Peel an &lt;em&gt;onion&lt;/em&gt;.&lt;/p&gt;", "<h4>Board</h4>Chop&amp;#32;it. <img alt='A knife'>", "3. Fry in butter."],
         {"@type": "ItemList", "itemListElement": [{"@type": "ListItem", "name": "Next", "description": s} for s in STEPS]},
+        "".join(f"<p><span class=number>{n}</span>{s[:-3]}<b>{s[-3:]}</b></p>" for n, s in enumerate(STEPS, 1)),
+        ["Stap 1:", STEPS[0], "Stap 2:", *STEPS[1:]],
         ["Step 1", "Peel an onion.", "2. Chop it.", "For the pan:", "", None, ["Fry in butter."]],
         [{"@type": "HowToStep", "name": "Step", "text": " ", "description": step} for step in STEPS],
         [{"@type": "ListItem", "position": str(10 - n), "item": {"text": s}} for n, s in enumerate(STEPS[::-1])],
@@ -76,6 +78,7 @@ def test_signs_and_numbers_in_a_text(read, text, steps):
         "1 onion\n20 g butter",
         ["Ingredients for 2 servings", *LIST],
         "1 onion, 20 g butter",
+        ["1  \r\nonion", "20\ng butter"],
         {"@type": "ItemList", "itemListElement": LIST},
         [{"value": 1, "name": "onion"}, {"value": "20", "unitText": "g", "name": "butter"}],
     ],
@@ -142,6 +145,38 @@ def test_a_known_site_needs_no_markup(read):
     assert (entries(recipe), texts(recipe)) == (LIST, STEPS)
     with pytest.raises(CookrefError, match=r"a\.html: no recipe found.* Copy its recipe"):
         read(page.replace("paninihappy.com", "unknown.example"), "a.html")
+
+
+@pytest.mark.parametrize(
+    ("marked", "shown"),
+    [
+        ({"recipeInstructions": STEPS[:2]}, f"<ol>{ITEMS}</ol>"),
+        ({"recipeIngredient": LIST[:1]}, SHOWN.replace("20 g", "<div>20 g</div>")),
+        ({"recipeInstructions": ["Onion", "Pan"]}, f"<h2>Method</h2><ol>{ITEMS}</ol>"),
+    ],
+)
+def test_the_page_completes_markup_that_is_cut_short(read, marked, shown):
+    recipe = read(script(json.dumps(RECIPE | marked)) + shown, "a.html")
+    assert (entries(recipe), texts(recipe)) == (LIST, STEPS)
+
+
+def test_a_list_that_only_quotes_a_step_adds_nothing(read):
+    comments = f"<ul><li>Why?</li>{ITEMS}<li>{'I liked it a lot. ' * 9}</li></ul>"
+    assert texts(read(script(JSON) + comments, "a.html")) == STEPS
+
+
+def test_a_known_site_mends_the_list_of_its_markup(read):
+    page = (
+        "<link rel=canonical href='https://www.paninihappy.com/soup/'>"
+        "<li class=ingredient>1 onion</li><li class=ingredient>20 g butter</li>"
+    )
+    marked = script(json.dumps(RECIPE | {"recipeIngredient": "1 onion20 g butter"}))
+    assert entries(read(page + marked, "a.html")) == LIST
+
+
+def test_a_link_to_the_shopping_list_is_no_food(read):
+    shown = SHOWN.replace("</li>", " <a href=# class=add-to-list>Add</a></li>")
+    assert entries(read(f"<h2>Ingredients</h2>{shown}<h2>Method</h2>{ITEMS}", "a.html")) == LIST
 
 
 def test_an_article_with_a_method_is_no_recipe(read):

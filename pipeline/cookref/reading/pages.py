@@ -4,11 +4,11 @@ import html
 import json
 import re
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import jstyleson
 from lxml.html import HtmlElement
@@ -20,7 +20,8 @@ from cookref.reading.schema_org import read_schema_org
 from cookref.reading.visible import read_visible
 from cookref.recipe.records import Ingredient, Recipe, Step
 
-_TEASER = 0.6  # Of the characters that another source has.
+_Item = TypeVar("_Item", Step, Ingredient)
+_ENOUGH = 0.8  # Of the characters that another source has.
 _SAVED_FROM = re.compile(r"(?:saved from url=\(\d+\)|\burl: )(https?://\S+)")
 _ADDRESSES = (
     "//link[@rel='canonical']/@href | //meta[@property='og:url' or @name='twitter:url']/@content"
@@ -36,40 +37,27 @@ def read_page(page: str, name: str, place: str) -> list[Recipe]:
         if len(recipes) > 1 and not any(own.steps for own in found):
             return recipes
         found += recipes if len(recipes) == 1 else []
-    found += read_schema_org(_scraped(page, root), name, place)
-    found += list(_missing(found, root, name, place))
-    if not any(own.steps for own in found):
+    scraped = read_schema_org(_scraped(page, root), name, place)
+    # A site's scraper mends its lists, but mixes headings into its steps.
+    steps = _fullest([own.steps for own in found + scraped])
+    entries = _fullest([own.ingredients for own in scraped + found])
+    visible = read_visible(root, [own.text for own in steps], [own.text for own in entries])
+    shown = read_schema_org(visible, name, place)[0]
+    steps, entries = _fullest([steps, shown.steps]), _fullest([entries, shown.ingredients])
+    if not steps:
         raise CookrefError(
             f"{place}: no recipe found. The page has no readable schema.org `recipeInstructions`, "
             "no headings for its ingredients and steps, and nothing that recipe-scrapers knows. "
             "Copy its recipe into a text file."
         )
-    return [
-        replace(
-            _fullest(found, lambda own: own.steps),
-            ingredients=_fullest(found, lambda own: own.ingredients).ingredients,
-        )
-    ]
+    recipe = next(own for own in [*found, *scraped, shown] if own.steps)
+    return [replace(recipe, steps=steps, ingredients=entries)]
 
 
-def _missing(found: list[Recipe], root: HtmlElement, name: str, place: str) -> Iterator[Recipe]:
-    """The steps or the list that the page shows, where the other sources have none."""
-    has_steps = any(own.steps for own in found)
-    has_list = any(own.ingredients for own in found)
-    if has_steps and has_list:
-        return
-    for shown in read_schema_org(read_visible(root, has_steps or has_list), name, place):
-        yield replace(
-            shown,
-            steps=() if has_steps else shown.steps,
-            ingredients=() if has_list else shown.ingredients,
-        )
-
-
-def _fullest(found: list[Recipe], part: Callable[[Recipe], Sequence[Step | Ingredient]]) -> Recipe:
-    """The first source wins, unless it is a teaser: some sites mark up only a step or two."""
-    sizes = [sum(map(len, {item.text for item in part(own)})) for own in found]
-    return next(own for own, size in zip(found, sizes, strict=True) if size >= _TEASER * max(sizes))
+def _fullest(sources: list[tuple[_Item, ...]]) -> tuple[_Item, ...]:
+    """The first source wins, unless it lacks much: some sites mark up only a step or two."""
+    sizes = {items: sum(map(len, {own.text for own in items})) for items in sources}
+    return next(own for own in sources if sizes[own] >= _ENOUGH * max(sizes.values()))
 
 
 def _json_ld(root: HtmlElement) -> Iterator[Any]:
