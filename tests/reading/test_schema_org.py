@@ -238,3 +238,14 @@ def test_any_value_is_read_without_a_crash(value):
     keys = ("recipeInstructions", "recipeIngredient", "name", "inLanguage")
     for recipe in read_schema_org(dict.fromkeys(keys, value), "a", "a.json"):
         assert all(text.strip() for text in texts(recipe) + entries(recipe))
+
+
+def test_a_bare_address_names_a_node_and_is_no_step(read):
+    address = "https://example.org/recipe/"
+    nodes = [{"@id": f"{address}{n}", "text": step} for n, step in enumerate(STEPS)]
+    named = {"@type": "Recipe", "recipeInstructions": [node["@id"] for node in nodes]}
+    assert texts(read(json.dumps([named, *nodes]), "soup.json")) == STEPS
+    assert texts(read(script(json.dumps(named)) + script(JSON), "soup.html")) == STEPS
+    looped = {"@type": "Recipe", "@id": address, "text": address, "recipeInstructions": address}
+    with pytest.raises(CookrefError):
+        read(json.dumps(looped), "soup.json")

@@ -28,6 +28,7 @@ _STEP_KEYS = ("itemlistelement", "steps", "text", "item", "description", "name",
 _SEAM = regex.compile(r"(?<=\p{Ll}{2}[.!])(?:|(?<!\b(?:tsp|tbsp|oz|lb|lbs)\.), ?)(?=\p{Lu}\p{Ll})")
 # A template's line end between the amount and the food.
 _BROKEN_AMOUNT = regex.compile(r"^\s*+(\p{N}[\p{N}/ ]*+)[\r\n]\s*+")
+_ADDRESS = re.compile(r"https?://\S+")
 _NODE_COST = 20  # In characters, for a node, a line or a tag.
 
 
@@ -63,6 +64,8 @@ class _Graph:
             nodes = (value for value in values if isinstance(value, dict))
             placed = {at: own for own in nodes if (at := _number(own.get("position"))) is not None}
             return [placed[at] for at in sorted(placed)] if len(placed) == len(values) else values
+        if isinstance(content, str) and _ADDRESS.fullmatch(content):  # It names a node.
+            content = {"@id": content}
         is_reference = isinstance(content, dict) and content.keys() <= {"@id", "@type", "position"}
         if is_reference and isinstance(content.get("@id"), str):
             content = self._by_id.get(content["@id"], {}) | content
