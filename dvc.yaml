@@ -577,6 +577,7 @@ stages:
       - pipeline/cookref/text/words.py
       - pipeline/cookref/train/__init__.py
       - pipeline/cookref/train/checkpoints.py
+      - pipeline/cookref/train/entries.py
       - pipeline/cookref/train/gold.py
       - pipeline/cookref/train/initial.py
       - pipeline/cookref/train/joining.py

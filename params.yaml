@@ -66,6 +66,7 @@ train:
   mention_languages: null # null for the same
   epochs: 12
   min_updates: 150
+  entry_epochs: 14
   batch_recipes: 8
   schedule: joint # joint, alternating
   optimizer: adamw_one_cycle # adamw_one_cycle, adam

@@ -83,7 +83,7 @@ class Things:
 
     def referred_to(self, mention: Mention) -> Thing:
         """What its links and entries lead to; nothing if any link is unsure."""
-        if any(link.score is not None and link.score < MIN_SCORE for link in mention.antecedents):
+        if any(map(_is_unsure, mention.antecedents)):
             return Thing()
         entries = (self._flow.recipe.ingredients[entry] for entry in mention.entries)
         names = (entry.phrase if entry.span else entry.name or entry.text for entry in entries)
@@ -199,7 +199,10 @@ class Things:
             if m.is_food is not False and self.of[m.id].nouns
             for link in m.antecedents
         }
-        for id in action.inputs:
+        # A noun phrase whose link is unsure stands for itself, and not also for what it links to.
+        links = (link for m in foods if m.kind == "nominal" for link in m.antecedents)
+        doubted = {self._flow.source_action(link) for link in links if _is_unsure(link)}
+        for id in (id for id in action.inputs if id not in doubted):
             thing, is_divided = self._results.get(id, Thing()), self._takers[id] > 1
             verbs = map(self._flow.verb, [action, self._flow.action[id]])
             is_separated = any(self._wording.verb_is("separating", verb) for verb in verbs)
@@ -218,6 +221,10 @@ def _renamed(thing: Thing, noun: Noun) -> Noun:
         if old.key == noun.key:
             covers, rank = covers | old.covers, max(rank, old.rank)
     return replace(noun, rank=rank, covers=frozenset(sorted(covers)[: 2 * _MAX_KEPT]))
+
+
+def _is_unsure(link: Antecedent) -> bool:
+    return link.score is not None and link.score < MIN_SCORE
 
 
 def _is_part(mention: Mention) -> bool:

@@ -29,6 +29,7 @@ class EntryLinker(nn.Module):
     def __init__(self, encoder_width: int, width: int) -> None:
         super().__init__()
         self.name = Mlp(width, width // 2, 1)
+        self.in_name = Mlp(encoder_width, width // 2, 1)
         self.meaning = Linear(encoder_width, width)
         self.as_mention, self.as_entry = (Mlp(2 * width, width, 2 * width) for _ in range(2))
         self.first = Mlp(width + _FIRST_FEATURES, width, 1)
@@ -36,6 +37,13 @@ class EntryLinker(nn.Module):
         for scorer in (self.first, self.second):
             scorer.get_parameter("0.weight").data[:, width:].normal_(std=0.3)
             scorer.get_parameter("3.bias").data[0] = -3.0
+
+    def name_logits(self, encoder: SpanEncoder, words: Words, candidates: Spans) -> Tensor:
+        """A candidate's own score, and that of each of its words: "ripe" is in no name."""
+        start = candidates.first[0]  # The lists come after all the steps.
+        inside = self.in_name(encoder.input_dropout(words.raw[start:])).float()
+        each = span_sum(inside, candidates.first - start, candidates.last - start)
+        return (self.name(encoder(words, candidates)) + each)[:, 0].float()
 
     def forward(
         self,

@@ -62,7 +62,7 @@ class Member(nn.Module):
         return self.food(self.spans(words, spans))[:, 0].float()
 
     def name_logits(self, words: Words, candidates: Spans) -> Float[Tensor, " span"]:
-        return self.entries.name(self.spans(words, candidates))[:, 0].float()
+        return self.entries.name_logits(self.spans, words, candidates)
 
     def entry_logits(
         self, words: Words, graph: Graph, links: Float[Tensor, " pair"], names: Spans

@@ -12,7 +12,8 @@ def plain_name(phrase: str, language: str | None) -> str:
 
         head = head.lower()
         guesses = getAllLemmasOOV(head, "NOUN") if head.endswith("s") else {}
-        head = (getAllLemmas(head, "NOUN") or guesses).get("NOUN", [head])[0]
+        lemmas = (getAllLemmas(head, "NOUN") or guesses).get("NOUN", [head])
+        head = max(lemmas, key=lambda lemma: lemma.endswith("f"))  # Leaf, not leave.
         return " ".join([*map(str.lower, rest), head])
     if language == "de" and not rest:  # An adjective would have to be declined with it.
         from simplemma import lemmatize

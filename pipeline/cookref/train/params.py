@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from cookref.link.params import Probability
 from cookref.runtime.params import Params
@@ -19,6 +19,7 @@ class TrainParams(Params):
     mention_languages: Languages | None
     epochs: PositiveInt
     min_updates: PositiveInt
+    entry_epochs: NonNegativeInt
     batch_recipes: PositiveInt
     schedule: Literal["joint", "alternating"]
     optimizer: Literal["adamw_one_cycle", "adam"]

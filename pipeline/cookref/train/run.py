@@ -14,6 +14,7 @@ from cookref.resolve.model import JointModel
 from cookref.runtime.device import device
 from cookref.runtime.progress import notify, progress
 from cookref.train.checkpoints import Curve, resume, save_checkpoint
+from cookref.train.entries import train_entries
 from cookref.train.initial import initial_model
 from cookref.train.localization import LocalizationLoss
 from cookref.train.params import TrainParams
@@ -61,6 +62,8 @@ def train(
         curve.append({"epoch": epoch + 1, "dev_f1": f1, "loss": round(loss, 4)})
         save_checkpoint(trainer, curve, progress_file)
     trainer.finish()
+    if start is None:
+        train_entries(model, examples, params)
     return model, curve
 
 
