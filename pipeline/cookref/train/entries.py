@@ -1,7 +1,7 @@
 """Training the heads for the ingredient list anew, once the rest has settled.
 
-Trained beside the other tasks, they shape the list's spans and learn to match names. But they settle
-on that before the spans can tell which entries are "the spices", and never learn it.
+Trained beside the other tasks, they shape the list's spans and learn to match names. But they
+settle on that before the spans can tell which entries are "the spices", and never learn it.
 """
 
 import random
