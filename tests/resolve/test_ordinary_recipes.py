@@ -111,7 +111,9 @@ def test_groups_resolve_to_the_ingredient_list(resolver, tmp_path):
     "others",
     [
         {"1 onion, diced": "onion", "2 bay leaves": "bay leaf"},
-        pytest.param({}, marks=pytest.mark.xfail(reason="ties with ripe tomato, and rounding decides")),
+        pytest.param(
+            {}, marks=pytest.mark.xfail(reason="ties with ripe tomato, and rounding decides")
+        ),
     ],
 )
 def test_an_entry_gets_a_plain_name(resolver, others):
