@@ -43,9 +43,10 @@ def train_entries(model: Network, examples: Sequence[Example], params: TrainPara
         optimizer, params.learning_rate, params.entry_epochs * len(lessons)
     )
     for _ in progress(range(params.entry_epochs), "Training on ingredient lists"):
-        for views, *labelled in rng.sample(lessons, len(lessons)):
+        for views, graph, beliefs, gold in rng.sample(lessons, len(lessons)):
             optimizer.zero_grad()
-            torch.stack([entry_loss(*view, *labelled) for view in views]).sum().backward()
+            losses = [entry_loss(member, words, graph, beliefs, gold) for member, words in views]
+            torch.stack(losses).sum().backward()
             optimizer.step()
             schedule.step()
     model.eval()
