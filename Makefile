@@ -24,7 +24,7 @@ repro: $(READY) | .git
 
 # Much of the tests' time is in starting programs, which a second thread does not shorten.
 test: $(READY)
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
 
 lint: $(READY)
 	$(BIN)/ruff check .

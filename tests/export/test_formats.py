@@ -1,5 +1,6 @@
 import io
-import time
+import itertools
+import sys
 from dataclasses import replace
 
 import pytest
@@ -204,14 +205,23 @@ def test_the_terminal_cuts_long_lists_of_foods():
 
 
 @pytest.mark.parametrize("format", SUFFIXES)
-def test_time_grows_with_the_number_of_steps_and_no_faster(format):
-    def seconds(steps):
-        sheet, start = Sheet(endless(steps)), time.process_time()
-        render([sheet], format)
-        return time.process_time() - start
+def test_work_grows_with_the_number_of_steps_and_no_faster(format):
+    def lines_run(steps):
+        sheet, counter = Sheet(endless(steps)), itertools.count()
 
-    seconds(2)
-    assert seconds(2000) < 25 * seconds(200) + 0.2
+        def trace(*_):
+            next(counter)
+            return trace
+
+        sys.settrace(trace)
+        try:
+            render([sheet], format)
+        finally:
+            sys.settrace(None)
+        return next(counter)
+
+    render([Sheet(endless(2))], format)
+    assert lines_run(2000) < 15 * lines_run(200)
 
 
 @pytest.mark.parametrize("format", SUFFIXES)
