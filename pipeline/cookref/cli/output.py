@@ -56,7 +56,7 @@ class Folder:
                     raise CookrefError(f"{path}: two recipes would get one file name. Rename one.")
                 self._inputs.protect(path)
                 with explained(path), writing(path) as file:
-                    file.write(render([sheet], self._format))
+                    file.write(render([sheet], self._format, path.parent))
                 self._taken.add(path.name.casefold())
 
     def _path(self, recipe: Recipe) -> Path:
@@ -97,7 +97,7 @@ class Stream:
         if not count:  # An earlier file is worth more than an empty one.
             raise self._faults.exit()
         if held:
-            file.write(render(held, self._format))
+            file.write(render(held, self._format, self._path.parent if self._path else Path()))
 
     def _append(self, sheet: Sheet, count: int, file: TextIO) -> None:
         if count and self._format in ("terminal", "text"):

@@ -87,7 +87,7 @@ class Batch:
             if isinstance(outcome, CookrefError):
                 self._faults.report(item.source, str(outcome))
             else:
-                yield item.source, Sheet(outcome, outcome.stills)
+                yield item.source, Sheet(outcome, outcome.stills, video=outcome.video)
 
     def _add_videos(self, video: Path) -> None:
         found, items = _videos_in(video, [item.recipe.id for item in self._items]), []

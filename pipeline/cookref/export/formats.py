@@ -1,6 +1,7 @@
 """Any number of recipes as one text, in any format."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from cookref.errors import CookrefError
 from cookref.export.conllu import to_conllu
@@ -13,7 +14,8 @@ from cookref.export.vtt import to_vtt
 from cookref.store.predictions import to_json
 
 
-def render(sheets: Sequence[Sheet], format: Format) -> str:
+def render(sheets: Sequence[Sheet], format: Format, folder: Path = Path()) -> str:
+    """`folder` is where the text will lie."""
     recipes = [sheet.recipe for sheet in sheets]
     match format:
         case "terminal":
@@ -28,7 +30,7 @@ def render(sheets: Sequence[Sheet], format: Format) -> str:
         case "conllu":
             return "".join(to_conllu(recipe, number) for number, recipe in enumerate(recipes, 1))
         case "html":
-            return to_html(sheets)
+            return to_html(sheets, folder=folder)
         case "mermaid":
             return to_mermaid(recipes)
         case "dot":

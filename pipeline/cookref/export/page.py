@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
+from pathlib import Path
 from typing import NamedTuple
 
 import jinja2
@@ -28,9 +29,11 @@ class Sheet:
     recipe: Recipe
     stills: Mapping[float, Still] = field(default_factory=dict)  # By time.
     notes: Mapping[int, Sequence[Note]] = field(default_factory=dict)  # By step.
+    video: Path | None = None
 
 
-def to_html(sheets: Sequence[Sheet], title: str | None = None) -> str:
+def to_html(sheets: Sequence[Sheet], title: str | None = None, folder: Path = Path()) -> str:
+    """`folder` is where the page will lie."""
     kinds = [note.kind for sheet in sheets for notes in sheet.notes.values() for note in notes]
     first = sheets[0].recipe if len(sheets) == 1 else None
     return _template().render(

@@ -69,6 +69,7 @@ class Mention:
     box: Box | None = None
     action: str | None = None
     entries: tuple[int, ...] = ()  # Positions in the recipe's ingredient list.
+    track: tuple[Box, ...] = ()  # Its box in each sampled frame of its step that shows it.
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 import html
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cookref.export.formats import render
@@ -22,10 +23,11 @@ class Resolution(Recipe):
     """A resolved recipe, with the frames that its boxes lie on."""
 
     stills: Mapping[float, Still] = field(default_factory=dict, repr=False, compare=False)
+    video: Path | None = field(default=None, repr=False, compare=False)
 
     def export(self, format: "Format") -> str:
         """The text that `cookref resolve --format` prints."""
-        return render([Sheet(self, self.stills)], format)
+        return render([Sheet(self, self.stills, video=self.video)], format)
 
     def to_pandas(self) -> "pd.DataFrame":
         return to_table([self])

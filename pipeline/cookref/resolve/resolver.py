@@ -14,6 +14,7 @@ from cookref.recipe.flow import with_ingredients, with_one_action_a_step
 from cookref.recipe.records import Recipe
 from cookref.resolve.model_folder import load_model, read_config
 from cookref.resolve.resolution import Resolution
+from cookref.speech.placing import place
 from cookref.text.checkpoint import Checkpoint
 from cookref.text.document import DocumentReader, batches
 from cookref.text.encoder import FrozenEncoder
@@ -90,10 +91,18 @@ class Resolver:
             else:
                 from cookref.resolve.with_video import watch
 
-                recipe, stills = watch(self._model, self._folder, example, Path(video), given)
+                recipe, stills = watch(
+                    self._model, self._folder, example, Path(video), given, place
+                )
             recipe = with_ingredients(recipe)
             yield Resolution(
-                recipe.id, recipe.steps, recipe.language, recipe.title, recipe.ingredients, stills
+                recipe.id,
+                recipe.steps,
+                recipe.language,
+                recipe.title,
+                recipe.ingredients,
+                stills,
+                None if video is None else Path(video),
             )
 
     def _check_request(self, videos: Sequence[Video | None], mentions: str) -> None:

@@ -1,7 +1,6 @@
 """The pipeline's vision stages, for one recipe and one video held in memory."""
 
 from dataclasses import replace
-from itertools import pairwise
 from pathlib import Path
 
 import torch
@@ -15,7 +14,7 @@ from cookref.localize.locator import Locator
 from cookref.recipe.records import Recipe, Segment
 from cookref.resolve.model import JointModel
 from cookref.runtime.progress import notify, progress
-from cookref.speech.alignment import align
+from cookref.speech.placing import Place, Sight
 from cookref.video.footage import open_footage
 from cookref.video.sampling import sample_times
 from cookref.video.still import Still
@@ -30,11 +29,11 @@ _MAX_FRAMES_TO_ALIGN = 1_200
 
 
 def watch(
-    model: JointModel, folder: Path, example: Example, video: Path, given: bool
+    model: JointModel, folder: Path, example: Example, video: Path, given: bool, place: Place
 ) -> tuple[Recipe, dict[float, Still]]:
     """The resolved recipe, and the frames that its boxes lie on."""
     text = Encoded(example.recipe, example.document, example.pieces)
-    viewing = _Viewing(model, TextMap.load(folder), text, video)
+    viewing = _Viewing(model, TextMap.load(folder), text, video, place)
     example = replace(example, recipe=viewing.recipe, pictures=viewing.pictures())
     (linked,) = link_recipes(model, [example], given)
     recipe = viewing.with_boxes(example, linked)
@@ -45,7 +44,9 @@ def watch(
 class _Viewing:
     """`recipe` comes back with estimated segments if it had none."""
 
-    def __init__(self, model: JointModel, text_map: TextMap, text: Encoded, video: Path) -> None:
+    def __init__(
+        self, model: JointModel, text_map: TextMap, text: Encoded, video: Path, place: Place
+    ) -> None:
         vision = model.config.vision
         assert vision is not None
         self._model, self._vision, self._text_map = model, vision, text_map
@@ -68,7 +69,8 @@ class _Viewing:
         clip = load_clip(vision.frame_features)
         self._frames = clip.encode_frames(self._jpegs)
         steps = aligned(step_passages(text), recipe.language, text_map.steps, clip.encode_texts)
-        self.recipe = recipe if segments else self._with_estimated_segments(recipe, steps)
+        sight = Sight(times, self._footage.duration_seconds, (steps @ self._frames.T).numpy())
+        self.recipe = recipe if segments else place(recipe, sight)
         self._choices = choose_frames(self.recipe, steps, times, self._frames)
         if unseen := [str(n + 1) for n in range(len(recipe.steps)) if n not in self._choices]:
             notify(f"{video}: no frames, and so no boxes, for step {', '.join(unseen)}.")
@@ -107,13 +109,3 @@ class _Viewing:
         least = frames.min_per_step * len(recipe.steps)
         limits = {"min_per_step": least, "max_per_step": max(least, _MAX_FRAMES_TO_ALIGN)}
         return sample_times(self._footage, [whole], frames.model_copy(update=limits))
-
-    def _with_estimated_segments(self, recipe: Recipe, steps: Tensor) -> Recipe:
-        between = (round((a + b) / 2, 3) for a, b in pairwise(self._times))
-        edges = [0.0, *between, round(self._footage.duration_seconds, 3)]
-        runs = align((steps @ self._frames.T).numpy())
-        timed = (
-            replace(step, segment=Segment(edges[run.start], edges[run.stop], estimated=True))
-            for step, run in zip(recipe.steps, runs, strict=True)
-        )
-        return replace(recipe, steps=tuple(timed))
