@@ -1,11 +1,12 @@
 """A whole corpus: its recipes, their splits and the audit."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from cookref.corpus.audit import Finding
 from cookref.corpus.conventions import FILMED, Convention
 from cookref.corpus.splits import Split
+from cookref.corpus.spoken_steps import Judgement
 from cookref.recipe.records import Recipe
 
 
@@ -15,6 +16,7 @@ class Corpus:
     splits: dict[str, Split]
     conventions: dict[str, Convention]
     findings: tuple[Finding, ...] = ()
+    judgements: dict[str, tuple[Judgement, ...]] = field(default_factory=dict)  # Per step.
 
     def filmed(self) -> "Corpus":
         """Without the written recipes, which have no video."""

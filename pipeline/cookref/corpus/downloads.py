@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from cookref.corpus.sources import corpus_files, files_matching
+from cookref.corpus.sources import TRANSCRIPTS, corpus_files, files_matching
 from cookref.errors import CookrefError
 from cookref.store.files import atomic, cache_folder
 from cookref.store.hashing import bytes_digest, digest, file_digest
@@ -91,6 +91,9 @@ _FLOW_GRAPHS = _archive(
 )
 _RISEC = _archive("YiweiJiang2015/RISeC", "70b9a0b4c4eb656375a83bc1c0ca47c29ec2da2c")
 _RECIPEREF = _archive("biaoyanf/RecipeRef", "5c072f48ad87253573e8241a41a38f3adfea67da")
+_SPOKEN_STEPS = _archive(
+    "frankxu2004/cooking-procedural-extraction", "9f2f6d841e02e62a0e66227ffb8c0ca188ec0d17"
+)
 DOWNLOADS: dict[str, Download | Excerpt] = {
     "mmar": MMAR,
     "flow_graphs": Excerpt(
@@ -115,5 +118,10 @@ DOWNLOADS: dict[str, Download | Excerpt] = {
         },
         None,  # Our labels hold the hash of each file.
         "open-recipes.zip",
+    ),
+    "spoken_steps": Excerpt(
+        {_SPOKEN_STEPS: TRANSCRIPTS},
+        None,  # Our labels hold the hash of each video's sentences.
+        "spoken-steps.zip",
     ),
 }

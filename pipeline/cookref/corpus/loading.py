@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cookref.corpus.annotations import read_annotated
 from cookref.corpus.audit import Audit, Finding
-from cookref.corpus.conventions import FILMED, Convention
+from cookref.corpus.conventions import FILMED, SPOKEN, Convention
 from cookref.corpus.corpus import Corpus
 from cookref.corpus.flow_graphs import read_flow_graphs
 from cookref.corpus.model_labelled import WRITTEN, read_open_recipes
@@ -15,6 +15,7 @@ from cookref.corpus.reciperef import read_reciperef
 from cookref.corpus.risec import read_risec
 from cookref.corpus.sources import corpus_files, name_parts
 from cookref.corpus.splits import Split, merge_splits, named_split, split_by_folder
+from cookref.corpus.spoken_steps import Judgement, read_spoken_steps, video_of
 from cookref.errors import CookrefError
 from cookref.recipe.flow import with_one_action_a_step
 from cookref.recipe.records import Recipe
@@ -29,23 +30,26 @@ class _Read(NamedTuple):
     split: Split
     convention: Convention
     audit: Audit
+    judgements: tuple[Judgement, ...] = ()
 
 
 def load_corpus(sources: Sequence[Path]) -> Corpus:
     """Read one corpus or several. Where two hold the same recipe, the first one's is kept."""
     read = [own for source in sources for own in _read(source)]
-    splits = merge_splits({own.recipe.id: own.split} for own in read)
+    by_video = merge_splits({video_of(own.recipe.id): own.split} for own in read)
+    splits = {own.recipe.id: by_video[video_of(own.recipe.id)] for own in read}
     # The papers' splits stay as they are, so that their figures can be compared.
+    written = [own for own in read if own.convention not in SPOKEN]
     copies = dict(
         near_copies(
-            (o.recipe for o in read if o.convention not in FILMED and o.split == "train"),
-            (own.recipe for own in read if splits[own.recipe.id] != "train"),
+            (o.recipe for o in written if o.convention not in FILMED and o.split == "train"),
+            (own.recipe for own in written if splits[own.recipe.id] != "train"),
         )
     )
     recipes: dict[tuple[str, str | None], Recipe] = {}
     conventions: dict[str, Convention] = {}
     findings: list[Finding] = []
-    for recipe, split, convention, audit in read:
+    for recipe, split, convention, audit, _ in read:
         if split == "train" != splits[recipe.id]:
             audit.note(1, "held out in another corpus", recipe.id, "removed from training")
         if recipe.id in copies:
@@ -57,14 +61,16 @@ def load_corpus(sources: Sequence[Path]) -> Corpus:
             conventions.setdefault(recipe.id, convention)
         findings += sorted(audit.findings, key=lambda finding: finding.line)
     kept = {id: splits[id] for id in conventions}
-    return Corpus(tuple(recipes.values()), kept, conventions, tuple(findings))
+    judgements = {own.recipe.id: own.judgements for own in read if own.judgements}
+    return Corpus(tuple(recipes.values()), kept, conventions, tuple(findings), judgements)
 
 
 def _read(source: Path) -> Iterator[_Read]:
     if source == WRITTEN:
         for path in sorted(WRITTEN.glob("*.jsonl")):
+            convention: Convention = "narrated" if "narrated" in path.name else "model_labelled"
             for line in read_text(path).splitlines():
-                yield _Read(from_json(line), named_split(path), "model_labelled", Audit(path.name))
+                yield _Read(from_json(line), named_split(path), convention, Audit(path.name))
         return
     files = corpus_files(source)
     suffix = next(iter(files)).suffix.lower()
@@ -73,6 +79,10 @@ def _read(source: Path) -> Iterator[_Read]:
     elif suffix == ".md":
         for recipe, split in read_open_recipes(files):
             yield _Read(recipe, split, "model_labelled", Audit(source.name))
+    elif suffix in (".csv", ".gz"):
+        for path, data in files.items():
+            for recipe, split, judgements in read_spoken_steps(data, path):
+                yield _Read(recipe, split, "spoken_steps", Audit(path.name), judgements)
     else:
         yield from _web_recipes(files)
 

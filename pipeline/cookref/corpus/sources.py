@@ -9,14 +9,16 @@ from cookref.errors import CookrefError
 
 MAX_FILE_BYTES = 20_000_000
 _OUR_FORMAT = r"\.vtt$"
+TRANSCRIPTS = r"(^|/)(reviewed_0812\.csv|sentences\.jsonl\.gz)$"
 # A source holds the first of these kinds that it has: ours, flow graphs, RecipeRef, RISeC, the
-# open recipes, or those written for cookref. The first pattern tells the kind, and the second
-# picks its files.
+# transcripts, the open recipes, or those written for cookref. The first pattern tells the kind,
+# and the second picks its files.
 _KINDS = (
     (_OUR_FORMAT, _OUR_FORMAT),
     (r"\.conllu$", r"\.conllu$"),
     (r"\.jsonlines$", r"\.jsonlines$"),
     (r"\.ann$", r"(train|dev|test)/[^/]*\.(ann|txt)$"),
+    (TRANSCRIPTS, TRANSCRIPTS),
     (r"(?<!README)\.md$", r"\.md$"),
     (r"^written/.*\.jsonl$", r"\.jsonl$"),
 )

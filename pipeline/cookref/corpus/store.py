@@ -8,6 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from cookref.corpus.corpus import Corpus
+from cookref.corpus.spoken_steps import Judgement
 from cookref.recipe.flow import with_one_action_a_step
 from cookref.recipe.records import Action, Antecedent, Ingredient, Mention, Recipe, Segment, Step
 from cookref.store.tables import Table
@@ -43,6 +44,8 @@ ROLES = Table(
 )
 INGREDIENTS = Table("ingredients", _RECIPE | {"text": _TEXT, "span": pa.list_(_INT)})
 CONVENTIONS = Table("conventions", {"video_id": _TEXT, "convention": _TEXT})
+# A row for each step of a transcript. Missing in a corpus stored before 0.3.
+JUDGEMENTS = Table("judgements", {"video_id": _TEXT, "instructs": pa.bool_(), "object": _TEXT})
 
 
 def write_corpus(corpus: Corpus, folder: Path) -> None:
@@ -68,7 +71,10 @@ def write_corpus(corpus: Corpus, folder: Path) -> None:
         rows["ingredients"] += [key | asdict(entry) for entry in recipe.ingredients]
     rows["conventions"] = [{"video_id": v, "convention": c} for v, c in corpus.conventions.items()]
     rows["splits"] = [{"video_id": v, "split": split} for v, split in corpus.splits.items()]
-    for table in (STEPS, MENTIONS, LINKS, SPLITS, ACTIONS, ROLES, INGREDIENTS, CONVENTIONS):
+    for video_id, judgements in corpus.judgements.items():
+        rows["judgements"] += [{"video_id": video_id} | own._asdict() for own in judgements]
+    tables = STEPS, MENTIONS, LINKS, SPLITS, ACTIONS, ROLES, INGREDIENTS, CONVENTIONS, JUDGEMENTS
+    for table in tables:
         table.write_rows(folder / f"{table.name}.parquet", rows[table.name])
 
 
@@ -105,4 +111,8 @@ def read_corpus(folder: Path) -> Corpus:
         Recipe(id, tuple(own), language, None, tuple(entries[id, language]))
         for (id, language), own in steps.items()
     )
-    return Corpus(tuple(map(with_one_action_a_step, recipes)), splits, conventions)
+    judgements: dict[str, tuple[Judgement, ...]] = {}
+    if (folder / f"{JUDGEMENTS.name}.parquet").exists():
+        for video_id, *judgement in rows(JUDGEMENTS):
+            judgements[video_id] = (*judgements.get(video_id, ()), Judgement(*judgement))
+    return Corpus(tuple(map(with_one_action_a_step, recipes)), splits, conventions, (), judgements)

@@ -30,6 +30,8 @@ class ModelConfig(Params):
     # Whether training had labels of food, and ingredient lists.
     knows_food: bool = True
     knows_lists: bool = False
+    # A spoken sentence that is less likely to instruct is talk. None if training had no speech.
+    talk_threshold: float | None = None
 
     @property
     def region_width(self) -> int:

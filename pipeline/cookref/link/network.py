@@ -14,6 +14,7 @@ from cookref.link.config import ModelConfig
 from cookref.link.entries import name_candidates
 from cookref.link.graph import Graph
 from cookref.link.inputs import Chain
+from cookref.link.listener import Listener
 from cookref.link.member import Member
 from cookref.link.mentions import Detection
 from cookref.link.ops import choose, mean
@@ -48,6 +49,7 @@ class Network(nn.Module):
             Member(checkpoint.width, vision.picture_width if vision else 0, params)
             for _ in range(params.members)
         )
+        self.listener = None if config.talk_threshold is None else Listener(checkpoint.width)
         means = torch.zeros(len(config.languages), checkpoint.width)
         self.register_buffer("language_means", means)
 
@@ -73,6 +75,9 @@ class Network(nn.Module):
             kept = detection.prune(batch)
             return Parse(clauses, detection.candidates.take(kept), detection.logits[kept])
         kept = detection.decode()
+        if self.listener and self.config.talk_threshold:
+            is_talk = self.listener.is_talk(batch, self.config.talk_threshold)
+            kept = kept[(kept < detection.worded) | ~is_talk[detection.candidates.unit[kept]]]
         verb_words = kept[kept >= detection.worded] - detection.worded
         clauses = Clauses.of(self._verbs(views, batch, verb_words), batch)
         worded = detection.candidates.take(kept[kept < detection.worded])

@@ -41,6 +41,17 @@ def pick(values: Float[Tensor, "row dim"], rows: Int[Tensor, " item"]) -> Tensor
     return values.index_select(0, rows)
 
 
+def with_neighbours(
+    values: Float[Tensor, "row dim"], group: Int[Tensor, " row"], gap: int
+) -> Tensor:
+    """Each row between those `gap` before and after it, which are zeros outside its group."""
+    pad = nn.functional.pad
+    padded, groups = pad(values, (0, 0, gap, gap)), pad(group, (gap, gap), value=-1)
+    before = padded[: -2 * gap] * (groups[: -2 * gap] == group)[:, None]
+    after = padded[2 * gap :] * (groups[2 * gap :] == group)[:, None]
+    return torch.cat([before, values, after], dim=1)
+
+
 def in_few_sizes(compute: Callable[..., Tensor], *columns: Tensor) -> Tensor:
     """`compute` of each row alone, with the rows padded to one of four sizes an octave.
 

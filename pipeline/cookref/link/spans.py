@@ -8,7 +8,7 @@ from jaxtyping import Float, Int
 from torch import Tensor, nn
 
 from cookref.link.batch import Batch, Spans
-from cookref.link.ops import Dropout, Linear, group_mean, pick, span_sum
+from cookref.link.ops import Dropout, Linear, group_mean, pick, span_sum, with_neighbours
 from cookref.link.params import ModelParams
 
 WIDTH_BINS = (1, 2, 3, 4, 8, 16)
@@ -48,11 +48,8 @@ class _Neighbours(nn.Module):
 
     def forward(self, x: Float[Tensor, "word dim"], line: Int[Tensor, " word"]) -> Tensor:
         for layer, gap in zip(self.layers, _DILATIONS, strict=True):
-            own = F.layer_norm(x, x.shape[1:])
-            padded, lines = F.pad(own, (0, 0, gap, gap)), F.pad(line, (gap, gap), value=-1)
-            before = padded[: -2 * gap] * (lines[: -2 * gap] == line)[:, None]
-            after = padded[2 * gap :] * (lines[2 * gap :] == line)[:, None]
-            x = x + self.dropout(layer(torch.cat([before, own, after], dim=1)).relu().float())
+            around = with_neighbours(F.layer_norm(x, x.shape[1:]), line, gap)
+            x = x + self.dropout(layer(around).relu().float())
         return self.roles(F.layer_norm(x, x.shape[1:])).float()
 
 

@@ -7,7 +7,7 @@ for speech, and both it and webvtt-py pass over a cue with a mistyped time in si
 import html
 import re
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from cookref.errors import CookrefError
 from cookref.reading.lines import tidy
@@ -22,6 +22,7 @@ _MARKUP = re.compile(
     r"</?(?:[biucvs]|font|lang|ruby|span)(?:[. ][^<>]*)?>|<rt>[^<>]*</rt>|<[\d:.]+>|\{\\[^{}]*\}",
     re.IGNORECASE,
 )
+_STAMP = re.compile(r"<((?:\d{1,4}:)?[0-5]\d:[0-5]\d\.\d{3})>(?:\s|</?c[^<>]{0,40}>){0,9}([^\s<]+)")
 _BREAK = re.compile(r"<br ?/?>|\[br\]|\\N")
 _COMMENT = re.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)")
 _SUBSTATION = re.compile(r"\s*\[Script Info\]", re.IGNORECASE)
@@ -32,6 +33,7 @@ class Cue:
     start_seconds: float
     end_seconds: float
     lines: list[str]
+    stamps: list[tuple[str, float]] = field(default_factory=list)  # Words with their own times.
 
 
 def has_cues(text: str) -> bool:
@@ -86,6 +88,8 @@ def _timed_blocks(text: str, place: str) -> list[Cue]:
             if not (is_id and _is_timing(below, True)):
                 parts = _BREAK.split(_MARKUP.sub("", line))
                 cues[-1].lines.extend(filter(None, (tidy(html.unescape(own)) for own in parts)))
+                stamps = _STAMP.findall(line)
+                cues[-1].stamps.extend((html.unescape(own), parse_time(at)) for at, own in stamps)
     return cues
 
 

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import accumulate
 from pathlib import PurePath
 
@@ -10,8 +11,10 @@ from cookref.reading.captions import spoken
 from cookref.reading.cues import Cue, read_cues
 from cookref.reading.language import declared, split_name
 from cookref.reading.lines import ends_in_stop
+from cookref.reading.word_times import spoken_words
 from cookref.reading.words import ends_open, opens_sentence
 from cookref.recipe.records import Recipe, Segment, Step
+from cookref.recipe.transcript import Transcript
 from cookref.text.sentences import sentence_spans
 
 _PAUSE_SECONDS = 3
@@ -25,13 +28,16 @@ def read_subtitles(text: str, path: PurePath) -> Recipe:
     video_id, language = split_name(path.stem)
     header = re.search(r"(?m)^Language: *(\S+)", text[:200])
     cues = spoken(read_cues(text, str(path)))
-    steps = (step for run in _runs(cues) for step in _steps(run))
-    return Recipe(video_id, tuple(steps), language or declared(header and header[1]))
-
-
-def _runs(cues: list[Cue]) -> list[list[Cue]]:
+    language = language or declared(header and header[1])
     stops = sum(len(_STOP.findall(cue.lines[0])) for cue in cues)
     is_punctuated = stops > len(cues) / 6
+    steps = tuple(step for run in _runs(cues, stops, is_punctuated) for step in _steps(run))
+    if is_punctuated:
+        return Recipe(video_id, steps, language)
+    return Transcript(video_id, steps, language, words=tuple(spoken_words(cues)))
+
+
+def _runs(cues: list[Cue], stops: int, is_punctuated: bool) -> list[list[Cue]]:
     # One full stop, at the very end, does not show that a capital is a name's or a noun's.
     trusts_stops = stops > 1 or any(_GERMAN.search(cue.lines[0]) for cue in cues)
     runs: list[list[Cue]] = []
@@ -64,16 +70,19 @@ def _goes_on(above: Cue, cue: Cue, is_punctuated: bool, trusts_stops: bool) -> b
 
 
 def _steps(run: list[Cue]) -> Iterator[Step]:
-    """Joined cues are cut at their sentences. Inside a cue, time runs evenly over the text."""
-    parts = [cue.lines[0] if len(run) == 1 else _ELLIPSIS.sub("", cue.lines[0]) for cue in run]
-    text = " ".join(parts)
-    starts = list(accumulate((len(part) + 1 for part in parts), initial=0))
+    """Joined cues are cut at their sentences."""
+    if len(run) == 1:
+        yield Step(run[0].lines[0], segment=_segment(run[0].start_seconds, run[0].end_seconds))
+        return
+    words = list(
+        spoken_words([replace(cue, lines=[_ELLIPSIS.sub("", cue.lines[0])]) for cue in run])
+    )
+    text = " ".join(word.text for word in words)
+    starts = list(accumulate((len(word.text) + 1 for word in words), initial=0))
+    for start, end in sentence_spans(text):
+        first, last = (words[bisect_right(starts, at) - 1] for at in (start, end - 1))
+        yield Step(text[start:end], segment=_segment(first.start_seconds, last.end_seconds))
 
-    def seconds(offset: int) -> float:
-        at = bisect_right(starts, offset) - 1
-        share, cue = (offset - starts[at]) / len(parts[at]), run[at]
-        return round(cue.start_seconds + share * (cue.end_seconds - cue.start_seconds), 3)
 
-    for start, end in sentence_spans(text) if len(run) > 1 else [(0, len(text))]:
-        times = seconds(start), seconds(end)
-        yield Step(text[start:end], segment=Segment(*times) if times[0] < times[1] else None)
+def _segment(start_seconds: float, end_seconds: float) -> Segment | None:
+    return Segment(start_seconds, end_seconds) if start_seconds < end_seconds else None

@@ -6,12 +6,14 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
+from cookref.corpus.conventions import SPOKEN
 from cookref.errors import CookrefError
 from cookref.link.batch import Example
 from cookref.link.config import ModelConfig
 from cookref.resolve.model import JointModel
 from cookref.resolve.model_folder import read_config, read_weights
 from cookref.text.checkpoint import Checkpoint
+from cookref.train.listening import TALK_THRESHOLD
 
 
 def initial_model(
@@ -26,7 +28,11 @@ def initial_model(
     for language in sorted({str(example.recipe.language) for example in examples}):
         own = [example for example in examples if example.recipe.language == language]
         known[language] = torch.stack([example.pieces.float().mean(0) for example in own]).mean(0)
+    talk_threshold = earlier.talk_threshold if start else None
+    if config.model.finds_verbs and any(own.convention in SPOKEN for own in examples):
+        talk_threshold = TALK_THRESHOLD
     learnt = {
+        "talk_threshold": talk_threshold,
         "languages": tuple(known),
         "trained_on": tuple(sorted(seen)),
         "knows_food": any(m.is_food is not None for e in examples for _, m in e.recipe.mentions())
@@ -45,7 +51,7 @@ def initial_model(
 def _take_over(
     model: JointModel, earlier: ModelConfig, weights: dict[str, Tensor], start: Path
 ) -> None:
-    """Only the parts that look at video may be new, or left behind."""
+    """Only the parts that look at video or listen may be new, or left behind."""
     own = model.state_dict()
     same_encoder = earlier.text_features == model.config.text_features
     if not same_encoder or _text_shapes(own) != _text_shapes(weights):
@@ -58,5 +64,5 @@ def _take_over(
 
 
 def _text_shapes(tensors: dict[str, Tensor]) -> dict[str, torch.Size]:
-    apart = ("localizers.", ".fusion.", "language_")
+    apart = ("localizers.", ".fusion.", "language_", "listener.")
     return {name: t.shape for name, t in tensors.items() if not any(own in name for own in apart)}

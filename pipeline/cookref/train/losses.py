@@ -18,7 +18,7 @@ from cookref.link.ops import choose, mean, pick, ranges
 from cookref.link.pairs import RELATIONS
 from cookref.link.spans import Words
 from cookref.train.gold import LOOSE, UNKNOWN, UNLINKED, Gold
-from cookref.train.teachers import WHOLE
+from cookref.train.teachers import EXACT, WHOLE
 
 # Bridging between two mentions is rare; without weights it would never be named.
 _RELATION_WEIGHTS = {"coreference": 1.0, "near_identity": 1.0, "bridging": 3.0}
@@ -48,11 +48,11 @@ def verb_loss(detection: Detection, gold: Gold) -> Tensor:
     weights = gold.teaches("verbs")[recipe]
     if detection.verb_log_probabilities is not None:
         return -(pick(detection.verb_log_probabilities, verbs.first) * weights[verbs.first]).sum()
-    labels = _covered(verbs, batch)
-    is_beside = F.max_pool1d(labels[None], 7, 1, 3)[0] > labels + _covered(
+    labels = covered_words(verbs, batch)
+    is_beside = F.max_pool1d(labels[None], 7, 1, 3)[0] > labels + covered_words(
         batch.given_mentions, batch
     )
-    is_beside &= gold.where(lambda own: own.convention not in WHOLE)[recipe] > 0
+    is_beside &= gold.where(lambda own: own.convention not in EXACT)[recipe] > 0
     # Where the papers' corpus gives a step no verb, it has misspelt it.
     is_lost = gold.where(lambda own: own.convention == "steps")[recipe] > 0
     is_lost &= ~torch.isin(batch.word_sentence, verbs.unit)
@@ -62,7 +62,7 @@ def verb_loss(detection: Detection, gold: Gold) -> Tensor:
 
 def break_loss(member: Member, words: Words, gold: Gold) -> Tensor:
     batch, verbs = gold.batch, gold.batch.given_verbs
-    covered = _covered(verbs, batch)
+    covered = covered_words(verbs, batch)
     following = (covered[1:] * covered[:-1]).nonzero()[:, 0] + 1
     labels = torch.isin(following, verbs.first).float()
     weights = gold.teaches("verbs")[batch.word_recipe[following]]
@@ -90,7 +90,7 @@ def food_loss(member: Member, words: Words, gold: Gold) -> Tensor:
     weights = (gold.food >= 0) * teaches[batch.word_recipe[mentions.first]]
     total = _binary(member.food_logits(words, mentions), (gold.food > 0).float(), weights)
     is_whole = (teaches * gold.where(lambda own: own.convention in WHOLE))[batch.word_recipe] > 0
-    is_free = is_whole[: batch.word_count] & (_covered(mentions, batch) == 0)
+    is_free = is_whole[: batch.word_count] & (covered_words(mentions, batch) == 0)
     is_free[batch.sentences.last] = False
     first = is_free.nonzero()[:, 0]
     last = first + (is_free[first + 1] & (first % 2 == 0))
@@ -163,7 +163,7 @@ def entry_loss(member: Member, words: Words, graph: Graph, links: Tensor, gold: 
     return total
 
 
-def _covered(spans: Spans, batch: Batch) -> Tensor:
+def covered_words(spans: Spans, batch: Batch) -> Tensor:
     """1 for each word of the steps that lies in a span."""
     owner, offset = ranges(spans.last - spans.first + 1)
     return torch.zeros(batch.word_count, device=owner.device).index_fill(

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import torch
 
+from cookref.corpus.conventions import SPOKEN
 from cookref.corpus.corpus import Corpus
 from cookref.errors import CookrefError
 from cookref.evaluate.links import count_links
@@ -16,6 +17,7 @@ from cookref.runtime.progress import notify, progress
 from cookref.train.checkpoints import Curve, resume, save_checkpoint
 from cookref.train.entries import train_entries
 from cookref.train.initial import initial_model
+from cookref.train.listening import train_listener
 from cookref.train.localization import LocalizationLoss
 from cookref.train.params import TrainParams
 from cookref.train.trainer import Trainer
@@ -49,9 +51,12 @@ def train(
         localization = LocalizationLoss(
             examples, stores.shards("best_frames"), stores.shards("regions"), text_map
         )
-    trainer = Trainer(
-        model, examples, params, Variations(config.text_features, params), localization
-    )
+    variations = Variations(config.text_features, params)
+    if model.listener and any(own.convention in SPOKEN for own in examples):
+        train_listener(
+            model.listener, examples, corpus.judgements, params, variations.encoded_afresh
+        )
+    trainer = Trainer(model, examples, params, variations, localization)
     if curve := resume(trainer, progress_file):
         notify(f"Resuming after epoch {len(curve)} of {trainer.epochs}.")
     for epoch in progress(range(len(curve), trainer.epochs), "Training"):

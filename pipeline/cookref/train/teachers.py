@@ -3,17 +3,18 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from cookref.corpus.conventions import Convention
+from cookref.corpus.conventions import SPOKEN, Convention
 
 Task = Literal["verbs", "spans", "zeros", "inputs", "food", "entries"]
 WHOLE: tuple[Convention, ...] = ("actions", "model_labelled")
+EXACT = (*WHOLE, *SPOKEN)  # Labelled as the model is to answer.
 # Those that teach a task, and those that stand in for them in a run that has none of them.
 _TEACHERS: dict[Task, tuple[tuple[Convention, ...], tuple[Convention, ...]]] = {
-    "verbs": ((*WHOLE, "steps", "flow_graphs"), ("risec",)),
-    "spans": ((*WHOLE, "steps"), ("flow_graphs", "risec", "reciperef")),
-    "zeros": ((*WHOLE, "steps", "risec"), ("flow_graphs",)),
-    "inputs": ((*WHOLE, "flow_graphs", "risec"), ("steps",)),
-    "food": ((*WHOLE, "flow_graphs", "risec", "reciperef"), ()),
+    "verbs": ((*EXACT, "steps", "flow_graphs"), ("risec",)),
+    "spans": ((*EXACT, "steps"), ("flow_graphs", "risec", "reciperef")),
+    "zeros": ((*EXACT, "steps", "risec"), ("flow_graphs",)),
+    "inputs": ((*EXACT, "flow_graphs", "risec"), ("steps",)),
+    "food": ((*EXACT, "flow_graphs", "risec", "reciperef"), ()),
     "entries": (WHOLE, ()),
 }
 Teachers = dict[Task, set[Convention]]

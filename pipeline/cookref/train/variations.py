@@ -1,15 +1,18 @@
 """Varying each batch, since users write in more ways than the corpus does."""
 
 import random
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import torch
 
+from cookref.corpus.conventions import SPOKEN
 from cookref.link.batch import Example
 from cookref.recipe.records import Mention, Recipe
 from cookref.text.checkpoint import Checkpoint
-from cookref.text.document import DocumentReader
+from cookref.text.document import DocumentReader, batches
 from cookref.text.encoder import FrozenEncoder
 from cookref.text.params import TextFeatureParams
 from cookref.train.joining import joined
@@ -18,7 +21,9 @@ from cookref.train.reorder import reordered, terse, without_actions
 from cookref.train.splicing import spliced
 from cookref.train.teachers import WHOLE
 
+Encode = Callable[[Sequence[Example]], list[Example]]
 _LONGEST_EXCERPT = 3
+_PUNCTUATION = re.compile(r'[.,;:!?](?!\w)|[()"\u2026\u2013\u2014]')
 
 
 class Variations:
@@ -26,17 +31,26 @@ class Variations:
 
     Some get other word orders, twice as many give a terse excerpt, and some get long sentences.
     The corpus has no recipe as short as "Wash rice. Cook.", which the encoder reads differently.
+    Some transcripts lose their commas, as automatic captions have none.
     """
 
     def __init__(self, text: TextFeatureParams, params: TrainParams) -> None:
         self._reorder, self._join, self._splice = params.reorder, params.join, params.splice
-        if params.reorder or params.join or params.splice:
-            self._reader = DocumentReader(text.encoder)
-            self._encoder = FrozenEncoder(Checkpoint(text.encoder), text.frozen_layers)
+        self._text = text
+
+    @cached_property
+    def _frozen(self) -> tuple[DocumentReader, FrozenEncoder]:
+        name, layers = self._text.encoder, self._text.frozen_layers
+        return DocumentReader(name), FrozenEncoder(Checkpoint(name), layers)
 
     def __call__(self, examples: Sequence[Example], rng: random.Random) -> list[Example]:
-        kept = [own for own in examples if own.convention != "steps"]
+        kept = [own for own in examples if own.convention not in ("steps", *SPOKEN)]
         changed = list(self._splices([own for own in kept if own.convention in WHOLE], rng))
+        for own in (own for own in examples if own.convention in SPOKEN):
+            if rng.random() < 2 * self._reorder:
+                changed.append(replace(own, recipe=unpunctuated(own.recipe)))
+            else:
+                kept.append(own)
         for own in (own for own in examples if own.convention == "steps"):
             draw = rng.random()
             if draw < self._reorder:
@@ -49,7 +63,7 @@ class Variations:
                 first = rng.randrange(len(own.recipe.steps))
                 part = slice(first, first + rng.randint(1, _LONGEST_EXCERPT))
                 changed.append(_of_steps(own, terse(_excerpt(own.recipe, part), rng), part))
-        return kept + self._encoded_afresh(changed) if changed else kept
+        return kept + self.encoded_afresh(changed) if changed else kept
 
     def _splices(self, examples: Sequence[Example], rng: random.Random) -> Iterator[Example]:
         for own in examples:
@@ -65,10 +79,22 @@ class Variations:
                     pictures = torch.cat([own.pictures[before], other.pictures[after]])
                 yield replace(own, recipe=recipe, pictures=pictures)
 
-    def _encoded_afresh(self, examples: Sequence[Example]) -> list[Example]:
-        documents = [self._reader.read(own.recipe) for own in examples]
-        encoded = zip(examples, documents, self._encoder.encode(documents), strict=True)
+    def encoded_afresh(self, examples: Sequence[Example]) -> list[Example]:
+        reader, encoder = self._frozen
+        documents = [reader.read(own.recipe) for own in examples]
+        vectors = (own for part in batches(documents) for own in encoder.encode(documents[part]))
+        encoded = zip(examples, documents, vectors, strict=True)
         return [replace(own, document=d, pieces=pieces) for own, d, pieces in encoded]
+
+
+def without_punctuation(text: str) -> str:
+    """Spaces take the marks' places, so that all offsets hold."""
+    return _PUNCTUATION.sub(" ", text)
+
+
+def unpunctuated(recipe: Recipe) -> Recipe:
+    steps = (replace(step, text=without_punctuation(step.text)) for step in recipe.steps)
+    return replace(recipe, steps=tuple(steps))
 
 
 def _of_steps(example: Example, recipe: Recipe, steps: slice | list[int]) -> Example:

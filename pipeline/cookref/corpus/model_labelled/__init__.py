@@ -12,6 +12,7 @@ from cookref.store.hashing import bytes_digest
 from cookref.store.predictions import from_json
 
 WRITTEN = Path(__file__).with_name("written")
+SPOKEN_LABELS = Path(__file__).with_name("spoken_steps.jsonl")
 OPEN_LABELS = Path(__file__).with_name("open_recipes.jsonl")
 
 

@@ -1,0 +1,60 @@
+"""The scores of transcripts, against what people said of their sentences."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from cookref.corpus.spoken_steps import Judgement
+from cookref.evaluate.intervals import interval
+from cookref.evaluate.links import Counts, Pair, percent
+from cookref.recipe.records import Step
+
+_STEM = 4  # Transcripts misspell the ends of words.
+
+
+def speech_scores(
+    pairs: Sequence[Pair], judgements: Mapping[str, Sequence[Judgement]]
+) -> dict[str, Any]:
+    """The predictions may be cut into other sentences than the gold ones."""
+    each, traced = [], []
+    for gold, said in pairs:
+        counts = Counts()
+        for sentence, judgement in zip(gold.steps, judgements[gold.id], strict=True):
+            if judgement.instructs is None:
+                continue
+            steps = [step for step in said.steps if _overlap(step, sentence)]
+            is_marked = any(step.actions for step in steps)
+            counts += Counts(is_marked and judgement.instructs, is_marked, judgement.instructs)
+            wanted = _stems(judgement.object)
+            if judgement.instructs and wanted and wanted.isdisjoint(_stems(sentence.text)):
+                traced.append(not wanted.isdisjoint(_stems(" ".join(_unnamed_foods(steps)))))
+        each.append(counts)
+    total = sum(each, Counts())
+    return {
+        "instruction_f1": total.f1,
+        "instruction_precision": total.precision,
+        "instruction_recall": total.recall,
+        "instruction_interval": interval([(2 * c.correct, c.predicted + c.gold) for c in each]),
+        "unnamed_objects_traced": percent(sum(traced), len(traced)),
+        "unnamed_objects": len(traced),
+    }
+
+
+def _overlap(a: Step, b: Step) -> bool:
+    return bool(
+        a.segment
+        and b.segment
+        and a.segment.start_seconds < b.segment.end_seconds
+        and b.segment.start_seconds < a.segment.end_seconds
+    )
+
+
+def _unnamed_foods(steps: Sequence[Step]) -> Iterator[str]:
+    anaphors = (mention for step in steps for mention in step.mentions if mention.kind != "nominal")
+    return (food for mention in anaphors for food in mention.ingredients)
+
+
+def _stems(text: str) -> set[str]:
+    """Of the words that can name a thing."""
+    words = re.findall(r"[^\W\d_]{3,}", text.casefold())
+    return {word[:_STEM] for word in words if word not in ("the", "and", "with", "some")}

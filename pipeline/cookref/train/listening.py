@@ -1,0 +1,132 @@
+"""Training the heads for speech. They read the frozen encoder alone, so they are trained apart."""
+
+import math
+import random
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import accumulate, chain
+
+import torch
+from jaxtyping import Int
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits as binary_loss
+
+from cookref.corpus.conventions import SPOKEN
+from cookref.corpus.spoken_steps import Judgement
+from cookref.link.batch import Batch, Example, integers
+from cookref.link.listener import Judge, Listener, mean_piece, step_words
+from cookref.recipe.records import Recipe, Step
+from cookref.runtime.device import device
+from cookref.runtime.progress import progress
+from cookref.text.sentences import split_sentences
+from cookref.train.losses import covered_words
+from cookref.train.params import TrainParams
+from cookref.train.variations import Encode, unpunctuated, without_punctuation
+
+Judgements = Mapping[str, Sequence[Judgement]]
+# On dev, F1 is level from here to 0.5, and the lowest value loses the fewest instructions.
+TALK_THRESHOLD = 0.25
+_EPOCHS = 3
+_LEARNING_RATE = 0.003
+_TEXTS_A_BATCH = 4
+_WRITTEN_A_TRANSCRIPT = 2  # They show where clean sentences end, in every language.
+
+
+def train_listener(
+    listener: Listener,
+    examples: Sequence[Example],
+    judgements: Judgements,
+    params: TrainParams,
+    encode: Encode,
+) -> None:
+    rng = random.Random(params.seed)
+    torch.manual_seed(params.seed)
+    spoken = [own for own in examples if own.convention in SPOKEN]
+    written = [own for own in examples if own.convention not in SPOKEN]
+    clean = rng.sample(written, min(len(written), _WRITTEN_A_TRANSCRIPT * len(spoken)))
+    bare = encode([replace(own, recipe=unpunctuated(own.recipe)) for own in spoken])
+    transcripts = [(own, _instructs(own.recipe, judgements)) for own in [*spoken, *bare]]
+    texts = [*spoken, *clean]
+    running_on = encode([replace(own, recipe=_running_on(own.recipe)) for own in texts])
+    ends = list(zip(running_on, map(_ends, texts, running_on), strict=True))
+    listener.train().requires_grad_(True)
+    _fit_style(listener, written, [*spoken, *bare])
+    for judge in progress(listener.judges, "Learning to tell talk from cooking"):
+        _fit([judge], partial(_judge_loss, judge), transcripts, params, rng)
+    _fit([listener.words, listener.end], partial(_end_loss, listener), ends, params, rng)
+    listener.eval()
+
+
+def _instructs(recipe: Recipe, judgements: Judgements) -> list[int]:
+    """Per step, or -1 where unknown. People's judgement comes before the model-labelled verbs."""
+    if recipe.id not in judgements:
+        return [bool(step.actions) for step in recipe.steps]
+    return [-1 if own.instructs is None else own.instructs for own in judgements[recipe.id]]
+
+
+def _bare_sentences(recipe: Recipe) -> list[str]:
+    sentences = (own for step in recipe.steps for own in split_sentences(step.text))
+    return [" ".join(without_punctuation(own).split()) for own in sentences]
+
+
+def _running_on(recipe: Recipe) -> Recipe:
+    return Recipe(recipe.id, (Step(" ".join(_bare_sentences(recipe))),), recipe.language)
+
+
+def _ends(original: Example, running_on: Example) -> list[int]:
+    """Per word of the text that runs on."""
+    spaces = set(accumulate(len(own) + 1 for own in _bare_sentences(original.recipe)))
+    return [word.end + 1 in spaces for word in running_on.document.words]
+
+
+def _fit_style(listener: Listener, written: Sequence[Example], spoken: Sequence[Example]) -> None:
+    means = torch.stack([mean_piece(own) for own in [*written, *spoken]]).to(device())
+    labels = integers([0] * len(written) + [1] * len(spoken)).float()
+    optimizer = torch.optim.LBFGS(
+        listener.style.parameters(), max_iter=100, line_search_fn="strong_wolfe"
+    )
+
+    def loss() -> Tensor:
+        optimizer.zero_grad()
+        total = binary_loss(listener.spoken_logits(means), labels, reduction="sum")
+        total = total + listener.style.weight.square().sum()
+        total.backward()
+        return total
+
+    optimizer.step(loss)
+
+
+def _judge_loss(judge: Judge, batch: Batch, steps: Int[Tensor, " step"]) -> Tensor:
+    logits, roles = judge(step_words(batch), batch)
+    labels = steps[batch.sentence_step]
+    spans = [covered_words(own, batch) for own in (batch.given_verbs, batch.given_mentions)]
+    total = binary_loss(logits, (labels > 0).float(), (labels >= 0).float())
+    return total + binary_loss(roles, torch.stack(spans, dim=1))
+
+
+def _end_loss(listener: Listener, batch: Batch, ends: Int[Tensor, " word"]) -> Tensor:
+    return binary_loss(listener.end_logits(batch), ends.float())
+
+
+def _fit(
+    modules: Sequence[nn.Module],
+    loss: Callable[[Batch, Tensor], Tensor],
+    labelled: Sequence[tuple[Example, list[int]]],
+    params: TrainParams,
+    rng: random.Random,
+) -> None:
+    optimizer = torch.optim.AdamW(
+        nn.ModuleList(modules).parameters(), weight_decay=params.weight_decay, fused=True
+    )
+    starts = range(0, len(labelled), _TEXTS_A_BATCH)
+    epochs = max(_EPOCHS, math.ceil(params.min_updates / len(starts)))
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, _LEARNING_RATE, epochs * len(starts))
+    for _ in range(epochs):
+        order = rng.sample(labelled, len(labelled))
+        for start in starts:
+            examples, labels = zip(*order[start : start + _TEXTS_A_BATCH], strict=True)
+            optimizer.zero_grad()
+            loss(Batch(examples), integers(list(chain(*labels)))).backward()
+            optimizer.step()
+            schedule.step()
