@@ -9,6 +9,7 @@ from cookref.evaluate.anaphora import comparison, link_scores
 from cookref.evaluate.boxes import box_scores
 from cookref.evaluate.links import Counts, count_links, pair_up
 from cookref.evaluate.mistakes import mistakes
+from cookref.evaluate.same_foods import count_same_foods
 from tests.support import SOUP, recipes
 
 ONION, IT, ZERO, BUTTER = (mention for _, mention in SOUP.mentions())
@@ -94,3 +95,20 @@ def test_a_box_needs_more_than_half_overlap_and_no_answer_is_wrong():
     }
     scores = box_scores(boxes, {("v", "E1"): "zero"}, {"model": said})["methods"]["model"]
     assert (scores["accuracy"], scores["zero"]) == (33.33, "1 of 3")
+
+
+def test_a_link_to_the_same_foods_is_right_in_the_lenient_score():
+    def lenient(*antecedents):
+        said = SOUP.with_mentions([replace(ZERO, antecedents=antecedents)])
+        return link_scores([(SOUP, said)])["same_foods"]["f1"]
+
+    assert lenient(Antecedent("m1")) == lenient(Antecedent("m0"), Antecedent(step=1)) == 100
+    assert lenient(Antecedent("m3")) == 50
+
+
+@given(recipes(), recipes())
+def test_the_lenient_score_is_perfect_for_the_gold_links_and_bounded_for_others(gold, other):
+    own = count_same_foods([(gold, gold)])
+    assert own.correct == own.predicted == own.gold == count_links([(gold, gold)]).gold
+    own, strict = count_same_foods([(gold, other)]), count_links([(gold, other)])
+    assert strict.correct <= own.correct <= min(own.predicted, own.gold)

@@ -142,3 +142,31 @@ def test_no_step_ends_within_a_sentence(sentences, width):
     assert all(text.endswith(tuple(sentences)) for text in texts(recipe))
     seconds = [own for pair in times(recipe) for own in pair]
     assert seconds == sorted(seconds)
+
+
+ROLLING = """WEBVTT
+
+00:00:00.000 --> 00:00:06.000
+
+so<00:00:00.500><c> wash</c><00:00:01.000><c> it</c>
+
+00:00:06.000 --> 00:00:09.000
+so wash it
+then<00:00:06.200><c> dry</c><00:00:08.000><c> it</c>
+"""
+
+
+def test_words_keep_their_own_times_and_the_silence_after_them(read):
+    assert read(ROLLING, "a.vtt").words == (
+        ("so", 0, 0.5),
+        ("wash", 0.5, 1),
+        ("it", 1, 2),
+        ("then", 6, 6.2),
+        ("dry", 6.2, 7.2),
+        ("it", 8, 9),
+    )
+
+
+def test_a_cue_that_stays_on_screen_ends_when_the_next_is_spoken(read):
+    text = "00:00:00,000 --> 00:00:05,000\nso wash\n\n00:00:02,000 --> 00:00:07,000\nit"
+    assert read(text, "a.srt").words[1].end_seconds == 2

@@ -80,9 +80,9 @@ def _read(source: Path) -> Iterator[_Read]:
         for recipe, split in read_open_recipes(files):
             yield _Read(recipe, split, "model_labelled", Audit(source.name))
     elif suffix in (".csv", ".gz"):
-        for path, data in files.items():
-            for recipe, split, judgements in read_spoken_steps(data, path):
-                yield _Read(recipe, split, "spoken_steps", Audit(path.name), judgements)
+        for name, data in files.items():
+            for recipe, split, judgements in read_spoken_steps(data, name):
+                yield _Read(recipe, split, "spoken_steps", Audit(name.name), judgements)
     else:
         yield from _web_recipes(files)
 

@@ -90,7 +90,7 @@ def count_ingredients(pairs: Iterable[Pair]) -> Counts:
         flow, said = Flow(gold), with_ingredients(said)
         for step, mention in gold.mentions():
             if mention.antecedents:
-                words = {flow.phrase(own).split()[-1].lower() for own in _origins(mention, flow)}
+                words = {flow.phrase(own).split()[-1].lower() for own in flow.origins([mention])}
                 own = _covering(said, step, mention)
                 names = (
                     {name.lower() for name in own.ingredients} if own and own.antecedents else ()
@@ -99,15 +99,6 @@ def count_ingredients(pairs: Iterable[Pair]) -> Counts:
                 right = sum(any(word in name for word in words) for name in names)
                 total += Counts(found, found + len(names) - right, len(words))
     return total
-
-
-def _origins(mention: Mention, flow: Flow) -> list[Mention]:
-    seen, waiting = {mention.id: mention}, [mention]
-    while waiting:
-        for link in waiting.pop().antecedents:
-            waiting += (new := [own for own in flow.sources(link) if own.id not in seen])
-            seen |= {own.id: own for own in new}
-    return [own for own in seen.values() if not own.antecedents]
 
 
 def _covering(recipe: Recipe, step: int, gold: Mention) -> Mention | None:

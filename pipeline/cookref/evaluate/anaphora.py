@@ -13,6 +13,7 @@ from cookref.evaluate.links import (
     links_of,
     pair_up,
 )
+from cookref.evaluate.same_foods import count_same_foods
 from cookref.recipe.records import Recipe, Relation
 
 _PAPER_MAX_WORDS = 4
@@ -37,6 +38,7 @@ def by_language(pairs: Iterable[Pair]) -> dict[str, list[Pair]]:
 def link_scores(pairs: Sequence[Pair]) -> dict[str, Any]:
     return {
         "all": _figures(count_links(pairs)) | {"interval": interval(_fractions(pairs))},
+        "same_foods": _figures(count_same_foods(pairs)),
         **{name: _figures(count_links(pairs, keep)) for name, keep in _SUBSETS.items()},
         "by_distance": f1_by_distance(pairs),
         "mentions": _figures(count_mentions(pairs)),

@@ -16,7 +16,8 @@ from cookref.text.sentences import sentence_spans
 
 def to_standalone(recipe: Recipe) -> str:
     writer = _Writer(with_one_action_a_step(recipe))
-    return "".join(printable(writer.rewritten(step)) + "\n" for step in writer.flow.recipe.steps)
+    steps = (step for step in writer.flow.recipe.steps if not step.is_talk)
+    return "".join(printable(writer.rewritten(step)) + "\n" for step in steps)
 
 
 @dataclass(frozen=True, slots=True)

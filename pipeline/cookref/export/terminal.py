@@ -18,7 +18,7 @@ def to_terminal(recipe: Recipe) -> Text:
         line.stylize("green", *entry.span or ())
         view.append("   - ", "dim").append(line).append("\n")
     for number, step in enumerate(recipe.steps, start=1):
-        line = Text(printable(step.text))
+        line = Text(printable(step.text), "dim" * bool(step.is_talk))
         for action in step.actions:
             line.stylize("underline", *action.verb)
         for mention in step.mentions:

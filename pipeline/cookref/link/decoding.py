@@ -82,9 +82,10 @@ class _Decoding:
             )
         for clause, action in self._actions.items():
             actions[self._steps[clause]].append(action)
-        recipes = []
-        for example, first, own in zip(
-            self._batch.examples, self._batch.step_offsets, entries, strict=False
+        recipes, batch, listener = [], self._batch, self._model.listener
+        spoken = listener.is_spoken(batch).tolist() if listener else [False] * len(entries)
+        for example, first, own, is_spoken in zip(
+            batch.examples, batch.step_offsets, entries, spoken, strict=False
         ):
             steps = (
                 replace(
@@ -92,6 +93,7 @@ class _Decoding:
                     mentions=tuple(mentions[index]),
                     actions=tuple(actions[index]),
                     verb=actions[index][-1].verb if actions[index] else None,
+                    is_talk=not actions[index] if is_spoken else None,
                 )
                 for index, step in enumerate(example.recipe.steps, start=first)
             )

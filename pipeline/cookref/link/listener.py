@@ -30,10 +30,13 @@ class Listener(nn.Module):
         """Whether a sentence ends with each word of a text that has no punctuation."""
         return self.end(self.words(step_words(batch), batch))[:, 0]
 
+    def is_spoken(self, batch: Batch) -> Bool[Tensor, " recipe"]:
+        means = torch.stack([mean_piece(own) for own in batch.examples])
+        return self.spoken_logits(means.to(batch.pieces.device)) > 0
+
     def is_talk(self, batch: Batch, threshold: float) -> Bool[Tensor, " sentence"]:
         """A written text has none: there a sentence instructs if it has a verb of the cook's."""
-        means = torch.stack([mean_piece(own) for own in batch.examples])
-        is_spoken = (self.spoken_logits(means.to(batch.pieces.device)) > 0)[batch.sentence_recipe]
+        is_spoken = self.is_spoken(batch)[batch.sentence_recipe]
         if not is_spoken.any():
             return is_spoken
         words = step_words(batch)
@@ -45,7 +48,7 @@ def step_words(batch: Batch) -> Float[Tensor, "word dim"]:
 
 
 def mean_piece(example: Example) -> Float[Tensor, " dim"]:
-    return example.pieces[example.document.piece_words >= 0].float().mean(0)
+    return example.pieces[torch.from_numpy(example.document.piece_words >= 0)].float().mean(0)
 
 
 class _Context(nn.Module):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
 import numpy as np
 
@@ -13,7 +14,7 @@ _LONGEST_WORD_SECONDS = 1.0
 
 def spoken_words(cues: Sequence[Cue]) -> Iterator[SpokenWord]:
     """Between the times that a cue gives for its words, time runs evenly over the text."""
-    for cue, after in zip(cues, [*cues[1:], None], strict=True):
+    for cue, after in zip_longest(cues, cues[1:]):
         # Automatic captions stay on the screen while the next are spoken.
         is_overlapped = after and cue.start_seconds < after.start_seconds < cue.end_seconds
         stop = after.start_seconds if after and is_overlapped else cue.end_seconds

@@ -51,6 +51,16 @@ class Flow:
             return self.recipe.steps[link.step].mentions
         return tuple(self.mentions_of[link.action])
 
+    def origins(self, mentions: Iterable[Mention]) -> list[Mention]:
+        """The mentions with no antecedent that these lead back to."""
+        seen = {mention.id: mention for mention in mentions}
+        waiting = list(seen.values())
+        while waiting:
+            for link in waiting.pop().antecedents:
+                waiting += (new := [own for own in self.sources(link) if own.id not in seen])
+                seen |= {own.id: own for own in new}
+        return [own for own in seen.values() if not own.antecedents]
+
     def label(self, link: Antecedent) -> str:
         """An antecedent as people are shown it, with steps counted from 1."""
         step = f"step {self.source_step(link) + 1}"

@@ -110,6 +110,7 @@ class Step:
     segment: Segment | None = None
     verb: tuple[int, int] | None = None  # Of its last action.
     actions: tuple[Action, ...] = ()
+    is_talk: bool | None = None  # Whether it was said and holds no action. None if it was written.
 
     def __post_init__(self) -> None:
         for mention in self.mentions:

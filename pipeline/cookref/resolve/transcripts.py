@@ -20,7 +20,6 @@ def with_sentences(
         return recipe
     text = running_on(recipe)
     document = reader.read(text)
-    logits = model.listener.end_logits(
-        Batch([Example(text, document, *encoder.encode([document]))])
-    )
+    (pieces,) = encoder.encode([document])
+    logits = model.listener.end_logits(Batch([Example(text, document, pieces)]))
     return in_sentences(recipe, document.words, logits.cpu().numpy())
