@@ -4,10 +4,11 @@ import json
 from collections.abc import Sequence
 
 from cookref.corpus.scored_boxes import read_boxes
-from cookref.corpus.selection import scored_recipes
+from cookref.corpus.selection import box_lists, scored_recipes
 from cookref.corpus.store import read_corpus
 from cookref.errors import CookrefError
 from cookref.evaluate.anaphora import comparison, f1_by_distance, precision_recall
+from cookref.evaluate.boxes import read_answers
 from cookref.evaluate.evaluation import (
     action_details,
     anaphora_details,
@@ -18,7 +19,7 @@ from cookref.evaluate.evaluation import (
 )
 from cookref.evaluate.links import pair_up
 from cookref.evaluate.params import EvaluateParams
-from cookref.evaluate.report import report_page, video_coverage
+from cookref.evaluate.report import Footage, report_page, video_coverage
 from cookref.recipe.records import Recipe
 from cookref.store.files import read_text, write_json, write_text
 from cookref.store.predictions import read_jsonl
@@ -61,10 +62,9 @@ def main() -> None:
         precision_recall(filmed(doubtful, corpus) or doubtful),
     )
     write_json(REPORTS / "plots" / "distance.json", f1_by_distance(pairs))
-    write_text(
-        REPORTS / "report.html",
-        report_page(pairs, frames, f"Gold against predicted: {name}, {params.split}"),
-    )
+    own_boxes = box_lists(boxes, corpus, params.split)[params.split]
+    footage = Footage(own_boxes, read_answers(PREDICTIONS / "boxes.parquet"), frames)
+    write_text(REPORTS / "report.html", report_page(details, every, corpus.conventions, footage))
     for which, scores in details["localization"].items():
         if "methods" in scores:
             print(f"Localization on the {scores['boxes']} {which} boxes of {name}:")

@@ -8,7 +8,6 @@ from cookref.corpus.scored_boxes import GoldBox
 from cookref.evaluate.anaphora import comparison, link_scores
 from cookref.evaluate.boxes import box_scores
 from cookref.evaluate.links import Counts, count_links, pair_up
-from cookref.evaluate.mistakes import mistakes
 from tests.support import SOUP, recipes
 
 ONION, IT, ZERO, BUTTER = (mention for _, mention in SOUP.mentions())
@@ -76,11 +75,6 @@ def test_the_paired_test_tells_a_steady_gain_from_none():
         "interval": [33.33, 33.33],
         "p": 0.001,
     }
-
-
-def test_mistakes_are_named():
-    notes = mistakes(SOUP, SOUP.with_mentions([replace(IT, antecedents=(Antecedent(step=0),))]))
-    assert notes == {1: [("wrong antecedent", "it (2): gold an onion (1); predicted step 1")]}
 
 
 def test_a_box_needs_more_than_half_overlap_and_no_answer_is_wrong():

@@ -1,32 +1,98 @@
 """The HTML report, and how much of the scored data has video."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 
+import cv2
+import numpy as np
+
+from cookref.corpus.conventions import Convention
+from cookref.corpus.scored_boxes import GoldBox, by_video
+from cookref.evaluate.box_mistakes import box_mistakes
+from cookref.evaluate.boxes import Answers
 from cookref.evaluate.links import Pair, percent
-from cookref.evaluate.mistakes import mistakes
-from cookref.export.page import Sheet, to_html
+from cookref.evaluate.mistakes import Mistake, mistakes
+from cookref.evaluate.score_tables import LANGUAGES, further_tables, headline_tables
+from cookref.export.markup import filled
 from cookref.recipe.records import Recipe
-from cookref.video.still import Still
-from cookref.video.store import read_jpegs, read_sizes, sampled_times
+from cookref.video.store import read_jpegs, sampled_times
 
-# Keeps the page small enough to open, however many videos there are.
-_MAX_STILLS = 300
+# These keep the page small enough to open, however many videos there are.
+_MAX_PICTURES, _PICTURE_SIDE, _PICTURE_QUALITY = 400, 560, 70
+_FAR = 6
 
 
-def report_page(pairs: Sequence[Pair], frames: Mapping[str, Path], title: str) -> str:
-    sheets, room = [], _MAX_STILLS
-    for gold, predicted in sorted(pairs, key=lambda pair: pair[0].language != "en"):
-        times = sorted({m.box.time_seconds for _, m in predicted.mentions() if m.box})[:room]
-        room -= len(times)
-        stills = {}
-        if times:
-            sizes, jpegs = read_sizes(frames[gold.id]), read_jpegs(frames[gold.id], times)
-            stills = {
-                time: Still(jpeg, *sizes[time]) for time, jpeg in zip(times, jpegs, strict=True)
-            }
-        sheets.append(Sheet(predicted, stills, mistakes(gold, predicted)))
-    return to_html(sheets, title)
+class Footage(NamedTuple):
+    """The split's gold boxes, every method's answers, and each video's table of frames."""
+
+    boxes: Sequence[GoldBox]
+    answers: Answers
+    frames: Mapping[str, Path]
+
+
+class _Entry(NamedTuple):
+    recipe: Recipe
+    mistakes: list[Mistake]
+    pictures: dict[float, bytes]
+
+
+def report_page(
+    details: dict[str, Any],
+    pairs: Sequence[Pair],
+    conventions: Mapping[str, Convention],
+    footage: Footage,
+) -> str:
+    entries = _entries(pairs, conventions, footage)
+    every = [mistake for entry in entries for mistake in entry.mistakes]
+    languages = sorted({str(gold.language) for gold, _ in pairs})
+    return filled(
+        "report.html",
+        data=details["data"],
+        headlines=headline_tables(details, pairs, conventions),
+        further=further_tables(details),
+        entries=entries,
+        kinds=[kind for kind, _ in Counter(mistake.kind for mistake in every).most_common()],
+        distances=sorted({_distance(mistake) for mistake in every}),
+        distance=_distance,
+        languages={code: LANGUAGES.get(code, code) for code in languages},
+    )
+
+
+def _entries(
+    pairs: Sequence[Pair], conventions: Mapping[str, Convention], footage: Footage
+) -> list[_Entry]:
+    """The worst first, and so the first to get pictures."""
+    boxes, entries = by_video(footage.boxes), []
+    for gold, predicted in pairs:
+        own = mistakes(gold, predicted, conventions[gold.id])
+        if gold.language == "en":
+            own += box_mistakes(gold, boxes[gold.id], footage.answers)
+        entries.append(_Entry(gold, sorted(own, key=lambda mistake: mistake.subject), {}))
+    entries.sort(key=lambda entry: -len(entry.mistakes))
+    room = _MAX_PICTURES
+    for recipe, own, pictures in entries:
+        if times := [m.sighting.time_seconds for m in own if m.sighting][:room]:
+            jpegs = read_jpegs(footage.frames[recipe.id], times)
+            pictures.update(zip(times, map(_smaller, jpegs), strict=True))
+            room -= len(times)
+    return entries
+
+
+def _distance(mistake: Mistake) -> str:
+    if mistake.distance is None:
+        return "none"
+    return f"{_FAR}+" if abs(mistake.distance) >= _FAR else str(abs(mistake.distance))
+
+
+def _smaller(jpeg: bytes) -> bytes:
+    """Stored frames are kept nearly lossless, for the encoders."""
+    picture = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR)
+    assert picture is not None
+    scale = min(1, _PICTURE_SIDE / max(picture.shape))
+    picture = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    return cv2.imencode(".jpg", picture, (cv2.IMWRITE_JPEG_QUALITY, _PICTURE_QUALITY))[1].tobytes()
 
 
 def video_coverage(recipes: Sequence[Recipe], frames: Mapping[str, Path]) -> float:

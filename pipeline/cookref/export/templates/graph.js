@@ -1,0 +1,100 @@
+// The graph of actions. The browser measures the nodes, so labels are whole in any font.
+class Graph {
+  constructor(pane, edges) {
+    this.pane = pane;
+    this.drawing = pane.querySelector(".drawing");
+    this.nodes = new Map(all(pane, ".node").map((node) => [node.dataset.key, node]));
+    this.edges = edges.map((edge) => ({
+      ...edge,
+      path: shape("path", { class: edge.unsure ? "edge unsure" : "edge" }),
+    }));
+    for (const { path } of this.edges) pane.querySelector("svg").append(path);
+    new ResizeObserver(() => requestAnimationFrame(() => this.layOut())).observe(pane);
+  }
+
+  // Branches stand side by side, as many as fit.
+  layOut() {
+    if (!this.pane.offsetWidth || this.pane.offsetWidth === this.width) return;
+    this.width = this.pane.offsetWidth;
+    let graph;
+    for (const abreast of [3, 2, 1]) {
+      graph = this.arranged(abreast);
+      if (graph.graph().width <= this.pane.clientWidth) break;
+    }
+    const { width, height } = graph.graph();
+    Object.assign(this.drawing.style, { width: `${width}px`, height: `${height}px` });
+    for (const [key, node] of this.nodes) {
+      const { x, y, width, height } = graph.node(key);
+      Object.assign(node.style, { left: `${x - width / 2}px`, top: `${y - height / 2}px` });
+    }
+    for (const { from, to, path } of this.edges) {
+      path.setAttribute("d", curve(graph.node(from), graph.edge(from, to).points, graph.node(to)));
+    }
+    this.drawing.classList.add("laid-out");
+  }
+
+  arranged(abreast) {
+    const rows = this.rows(abreast);
+    // dagre keeps every other rank for the bends of edges, and adds a root of its own.
+    const ranker = (ranked) => {
+      for (const key of ranked.nodes()) ranked.node(key).rank = 2 * (rows.get(key) ?? 0);
+    };
+    const graph = new dagre.graphlib.Graph();
+    graph.setGraph({ ranker, ranksep: 26, nodesep: 12, edgesep: 9, marginx: 10, marginy: 12 });
+    for (const [key, node] of this.nodes) {
+      graph.setNode(key, { width: node.offsetWidth, height: node.offsetHeight });
+    }
+    for (const { from, to } of this.edges) graph.setEdge(from, to, {});
+    dagre.layout(graph);
+    return graph;
+  }
+
+  // The rows keep the order of the text, so the graph reads like the recipe.
+  rows(abreast) {
+    const inputs = Map.groupBy(this.edges, (edge) => edge.to);
+    const rows = new Map();
+    let row = 0;
+    let count = 0;
+    for (const key of this.nodes.keys()) {
+      const follows = inputs.get(key)?.some(({ from }) => rows.get(from) === row);
+      if (follows || count === abreast) [row, count] = [row + 1, 0];
+      rows.set(key, row);
+      count++;
+    }
+    return rows;
+  }
+
+  light(isLit) {
+    for (const edge of this.edges) edge.path.classList.toggle("lit", isLit(edge));
+  }
+
+  // Brings the first of these nodes into view, and as many of the others as fit.
+  reveal(keys) {
+    this.layOut();
+    const [first, ...others] = keys.map((key) => this.nodes.get(key)).filter(Boolean);
+    if (!first) return;
+    const { scrollTop, clientHeight, clientWidth } = this.pane;
+    const clamped = (top, node) =>
+      Math.min(Math.max(top, node.offsetTop + node.offsetHeight + 24 - clientHeight), node.offsetTop - 24);
+    this.pane.scrollTo({
+      top: [...others.reverse(), first].reduce(clamped, scrollTop),
+      left: first.offsetLeft + (first.offsetWidth - clientWidth) / 2,
+      behavior: scrolling,
+    });
+  }
+}
+
+// From the foot of one node to the head of another, turning only in the gaps between rows.
+function curve(source, points, target) {
+  const bends = points.slice(1, -1);
+  const onSide = (node, x) => Math.min(Math.max(x, node.x - node.width / 2 + 10), node.x + node.width / 2 - 10);
+  const foot = { x: onSide(source, bends[0].x), y: source.y + source.height / 2 };
+  const head = { x: onSide(target, bends.at(-1).x), y: target.y - target.height / 2 };
+  const gaps = bends.filter((_, index) => index % 2 === 0);
+  const lanes = [foot, ...bends.filter((_, index) => index % 2), head];
+  const turns = gaps.map(({ y }, index) => {
+    const [from, to] = [lanes[index].x, lanes[index + 1].x];
+    return `V${y - 13}C${from} ${y + 1} ${to} ${y - 8} ${to} ${y + 6}`;
+  });
+  return `M${foot.x} ${foot.y}${turns.join("")}V${head.y}`;
+}
