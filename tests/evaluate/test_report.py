@@ -112,7 +112,7 @@ def test_it_opens_with_scores_beside_baselines_and_the_papers(opened, report, de
     expect(page.locator("header")).to_contain_text("generated data")
     links = details["anaphora"]["en"]["predicted_mentions"]["all"]
     score = "{:.1f} {:.1f} to {:.1f}".format(links["f1"], *links["interval"])
-    assert cells(page, "Link F1") == [score, "50.0", "59.2 Find2Find"]
+    assert cells(page, "Link F1") == [score, "53.3", "59.2 Find2Find"]  # 4 right of 7, for 8.
     assert cells(page, "Edge F1")[1] == "75.0"
     assert cells(page, "Accuracy") == ["33.3 33.3 to 33.3", "66.7", "22.4 Find2Find"]
 
@@ -124,6 +124,8 @@ def test_every_kind_of_error_is_counted_and_the_worst_recipe_is_first(opened, re
     )
     assert dict(totals) == ERRORS | {"": 15}
     expect(page.locator(".recipe > summary b")).to_have_text(["marked", "pot", "perfect"])
+    page.locator(".recipe > summary").nth(1).click()
+    expect(page.locator(".kind:visible")).to_have_count(15)
     page.locator('.matrix [data-kind=""][data-distance="2"]').click()
     expect(page.locator(".kind:visible")).to_have_text(["missed link"])
 

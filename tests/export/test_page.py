@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from cookref import Antecedent, Box, Mention, Recipe, Resolution, Segment, Step
+from cookref import Antecedent, Box, Mention, Recipe, Segment, Step
 from cookref.export.page import Sheet, to_html
 from cookref.recipe.flow import with_ingredients
+from cookref.resolve.resolution import Resolution
 from cookref.video.pictures import to_jpeg
 from cookref.video.still import Still
 from tests.browser import DESKTOP, PHONE, chromium, rectangles, tab, wcag_faults, within
@@ -177,6 +178,34 @@ def test_foods_can_be_picked_in_a_recipe_with_no_list(show):
     assert lit(page, ".mention") == ["an onion", "it", "∅"]
 
 
+def arrivals_if_legible(page, size):
+    """How many edges end on each node. No node may be cut, covered, crossed or off the side."""
+    nodes = page.locator(".node")
+    expect(nodes.first).to_be_visible()
+    assert nodes.evaluate_all(
+        "all => all.every(node => node.scrollWidth <= node.clientWidth && node.scrollHeight <= node.clientHeight)"
+    )
+    places = rectangles(nodes)
+    assert all(apart(a, b) for a, b in combinations(places, 2))
+    assert all(left >= 0 and right <= size["width"] for left, _, right, _ in places)
+    edges = page.locator(".edge").evaluate_all(
+        "all => all.map(edge => [...Array(21).keys()].map(n => edge.getPointAtLength(n / 20 * edge.getTotalLength()).matrixTransform(edge.getScreenCTM())).map(p => [p.x, p.y]))"
+    )
+    points = [point for edge in edges for point in edge]
+    assert not any(r[0] < x < r[2] and r[1] + 2 < y < r[3] - 2 for r in places for x, y in points)
+    ends = [edge[-1] for edge in edges]
+    return [sum(r[0] < x < r[2] and abs(y - r[1]) < 2 for x, y in ends) for r in places]
+
+
+@sizes
+def test_many_long_branches_meet_within_the_window(show, size):
+    prepared = [f"[{n} Chop] {{{n}a a big bunch of flat parsley}}." for n in range(10)]
+    added = [f"[{n + 10} Add|<{n}{f',{n + 9}' * (n > 0)}]." for n in range(10)]
+    page = show(Sheet(marked(*prepared, *added)), size=size)
+    page.locator(".food").click()
+    assert arrivals_if_legible(page, size) == [0] * 10 + [1] + [2] * 9
+
+
 @sizes
 def test_sixty_actions_are_legible_and_stay_in_sight(show, size):
     food = "a generous handful of Donaudampfschifffahrtskapitänskräutermischung"
@@ -188,18 +217,7 @@ def test_sixty_actions_are_legible_and_stay_in_sight(show, size):
     page.locator(".food").first.click()
     nodes = page.locator(".node")
     expect(nodes.first).to_have_text(f"1 Chop {food}")
-    assert nodes.evaluate_all(
-        "all => all.every(node => node.scrollWidth <= node.clientWidth && node.scrollHeight <= node.clientHeight)"
-    )
-    places = rectangles(nodes)
-    assert len(places) == 60 and all(apart(a, b) for a, b in combinations(places, 2))
-    assert all(left >= 0 and right <= size["width"] for left, _, right, _ in places)
-    # Each edge ends on the head of the action where its branch meets the others.
-    ends = page.locator(".edge").evaluate_all(
-        "all => all.map(edge => edge.getPointAtLength(edge.getTotalLength()).matrixTransform(edge.getScreenCTM())).map(p => [p.x, p.y])"
-    )
-    arrivals = [sum(r[0] < x < r[2] and abs(y - r[1]) < 2 for x, y in ends) for r in places]
-    assert arrivals == [0, 0, 2] + [0, 0, 3] * 19
+    assert arrivals_if_legible(page, size) == [0, 0, 2] + [0, 0, 3] * 19
     page.mouse.move(5, 5)
     page.locator(".step").nth(12).evaluate(
         "step => scrollBy(0, step.getBoundingClientRect().top - 0.33 * innerHeight)"
@@ -240,6 +258,7 @@ def test_the_keyboard_alone_does_it_all(show, video):
     tab_to(page.get_by_label("Enlarge", exact=True))
     page.keyboard.press("Enter")
     expect(page.locator("dialog video")).to_be_visible()
+    expect(page.locator("dialog .now")).to_have_text("Fry [the chopped onion] in butter.")
     assert not page.locator("video").evaluate("video => video.paused")
     page.keyboard.press("Escape")
     expect(page.locator("aside > .player video")).to_be_visible()
@@ -263,7 +282,7 @@ def test_what_is_unsure_looks_as_the_legend_says(show):
     unsure = replace(FILMED.steps[1].mentions[0], antecedents=(Antecedent("m0", score=0.55),))
     page = show(Sheet(FILMED.with_mentions([unsure]), {22: STILL}))
     expect(page.locator(".legend").get_by_text("dashed is unsure")).to_be_visible()
-    expect(phrase(page, "it?")).to_have_css("text-decoration-style", "dashed")
+    expect(phrase(page, "it (unsure)")).to_have_css("text-decoration-style", "dashed")
     expect(phrase(page, "unspoken object")).to_have_css("text-decoration-style", "solid")
     expect(page.locator(".edge").first).not_to_have_css("stroke-dasharray", "none")
     expect(page.locator(".edge").last).to_have_css("stroke-dasharray", "none")

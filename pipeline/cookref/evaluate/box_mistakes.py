@@ -12,7 +12,7 @@ from cookref.vision.geometry import iou
 
 
 def box_mistakes(gold: Recipe, boxes: Sequence[GoldBox], answers: Answers) -> Iterator[Mistake]:
-    """`gold` is the English recipe of the boxes' video. Mentions are predicted, if the run does so."""
+    """`gold` is the English recipe of their video. Predicted mentions count, if there are any."""
     said = answers.get("model_predicted_mentions") or answers.get("model")
     if said is None:
         return

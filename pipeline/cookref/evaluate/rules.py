@@ -1,25 +1,27 @@
 """What a plain rule predicts, given the gold mentions or verbs. A model has to beat it."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from cookref.recipe.flow import Flow
-from cookref.recipe.records import Antecedent, Recipe
+from cookref.recipe.flow import with_linked_inputs
+from cookref.recipe.records import Antecedent, Mention, Recipe, Step
 
 
 def each_feeds_the_next(gold: Recipe) -> Recipe:
-    """Every action takes up the one before, and so does its unspoken object."""
-    flow = Flow(gold)
-    before = {second: first for first, second in pairwise(flow.action)}
+    """Every action takes up the one before, as its unspoken object."""
+    results = {
+        second.id: Antecedent(step=step, action=first.id)
+        for (step, first), (_, second) in pairwise(gold.actions())
+    }
 
-    def result_before(action: str | None) -> tuple[Antecedent, ...]:
-        source = before.get(action or "")
-        return (Antecedent(step=flow.step_of_action[source], action=source),) if source else ()
+    def zeros(step: Step) -> Iterator[Mention]:
+        for own in step.actions:
+            if own.id in results:
+                yield Mention(own.id, "zero", *own.verb, (results[own.id],), action=own.id)
 
-    return gold.with_actions(
-        replace(own, inputs=(before[id],) if id in before else ())
-        for id, own in flow.action.items()
-    ).with_mentions(replace(m, antecedents=result_before(m.action)) for m in flow.mention.values())
+    steps = tuple(replace(step, mentions=tuple(zeros(step))) for step in gold.steps)
+    return with_linked_inputs(replace(gold, steps=steps))
 
 
 def nearest_alike(gold: Recipe) -> Recipe:

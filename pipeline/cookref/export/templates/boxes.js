@@ -57,7 +57,7 @@ class Boxes {
     const leaders = shown.map(({ leader }, index) => {
       const [from, to] = ends[index];
       const x = to.left + to.width / 2;
-      leader.setAttribute("x1", Math.min(Math.max(x, from.left + 4), from.right - 4) - origin.left);
+      leader.setAttribute("x1", clamp(x, from.left + 4, from.right - 4) - origin.left);
       leader.setAttribute("y1", from.bottom - origin.top);
       leader.setAttribute("x2", x - origin.left);
       leader.setAttribute("y2", to.top - origin.top);

@@ -11,5 +11,6 @@ function shape(tag, attributes) {
   return own;
 }
 
+const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 const all = (parent, selector) => [...parent.querySelectorAll(selector)];
 const scrolling = matchMedia("(prefers-reduced-motion: reduce)").matches ? "instant" : "smooth";

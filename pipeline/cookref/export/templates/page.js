@@ -146,6 +146,7 @@ class Sheet {
     if (current === this.current) return;
     const wasInView = this.current && this.isInView(this.current);
     this.current = current;
+    this.article.querySelector(".now").textContent = current?.querySelector(".alone").textContent ?? "";
     for (const own of all(this.article, ".step, .talk")) own.ariaCurrent = current && own.contains(current) ? "step" : null;
     const keys = this.actionsIn(current);
     for (const [key, node] of this.graph.nodes) node.classList.toggle("current", keys.includes(key));

@@ -1,5 +1,6 @@
 // The video with its boxes, or the stills where it cannot play.
 const clock = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
+const BROWSERS_OPEN = /\.(mp4|m4v|mov|webm|mkv|ogv)$/i;
 const NUDGE_SECONDS = 0.002; // Seeking to a frame's exact time can land on the frame before.
 
 class Player {
@@ -59,7 +60,8 @@ class Player {
     const unplayable = `This browser cannot play ${footage.path}. An MP4 file with H.264 plays everywhere.`;
     const missing = `The video is missing from ${footage.path}, or this browser cannot open it.`;
     // Browsers give both faults one code. Only a file that was found gets as far as a decoder.
-    video.onerror = () => this.fallBack(/demux|decod|metadata/i.test(video.error.message) ? unplayable : missing);
+    const isUnplayable = () => !BROWSERS_OPEN.test(footage.path) || /demux|decod|metadata/i.test(video.error.message);
+    video.onerror = () => this.fallBack(isUnplayable() ? unplayable : missing);
     video.onloadedmetadata = () => {
       if (!video.videoWidth) return this.fallBack(unplayable); // Only its sound could play.
       this.input.max = video.duration;

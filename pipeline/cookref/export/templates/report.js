@@ -4,7 +4,7 @@ const list = document.getElementById("recipes");
 const cells = all(document, ".matrix button");
 const recipes = all(list, ".recipe").map((node) => ({
   node,
-  mistakes: all(node, ".mistake").map((own) => ({ ...own.dataset, language: node.dataset.language, node: own })),
+  mistakes: all(node.querySelector("template").content, ".mistake").map((own) => ({ ...own.dataset, language: node.dataset.language, node: own })),
 }));
 const every = recipes.flatMap((recipe) => recipe.mistakes);
 const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
@@ -29,7 +29,7 @@ function showCounts({ kind, distance, language }) {
     cell.textContent = counts[index];
     cell.hidden = !counts[index];
     cell.ariaPressed = cell.dataset.kind === kind && cell.dataset.distance === distance;
-    cell.style.setProperty("--share", isTotal(index) ? 0 : counts[index] / most);
+    cell.style.setProperty("--share", isTotal(index) ? 0 : Math.sqrt(counts[index] / most));
   }
 }
 
@@ -44,10 +44,16 @@ function showRecipes(filter) {
     node.querySelector(".count").textContent = counted(count, "error");
   }
   list.append(...ranked.map(({ node }) => node));
-  if (ranked[0]?.count) ranked[0].node.open = true;
+  if (ranked[0]?.count) unfold(ranked[0].node).open = true;
   const faulty = ranked.filter(({ count }) => count).length;
   form.querySelector("output").value =
     `${every.filter(passes).length} of ${counted(every.length, "error")}, in ${faulty} of ${counted(recipes.length, "recipe")}`;
+}
+
+// A recipe's errors wait in a template until it is opened, so hundreds of pictures cost nothing.
+function unfold(recipe) {
+  recipe.append(recipe.querySelector("template").content);
+  return recipe;
 }
 
 function choose(changes) {
@@ -56,6 +62,7 @@ function choose(changes) {
   show();
 }
 
+for (const { node } of recipes) node.ontoggle = () => node.open && unfold(node);
 form.onchange = () => choose({});
 for (const cell of cells) cell.onclick = () => choose(cell.dataset);
 for (const type of ["popstate", "pageshow"]) addEventListener(type, show);
