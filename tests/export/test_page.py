@@ -78,7 +78,7 @@ def playing_from(page, act):
     """Where the video is sent by `act`, after which it must play."""
     page.wait_for_function("document.querySelector('video').readyState")
     page.locator("video").evaluate(
-        "video => { video.pause(); window.sent = new Promise(done => video.addEventListener('seeking', () => done([video.currentTime, video.paused]))) }"
+        "video => { video.pause(); video.playbackRate = 0.1; window.sent = new Promise(done => video.addEventListener('seeking', () => done([video.currentTime, video.paused]))) }"
     )
     act()
     time, is_paused = page.evaluate("sent")
@@ -86,7 +86,7 @@ def playing_from(page, act):
     return pytest.approx(time, abs=0.5)
 
 
-def pause_at(page, time):
+def scrub_to(page, time):
     page.wait_for_function("document.querySelector('video').readyState")
     page.get_by_label("Time", exact=True).fill(str(time))
 
@@ -107,19 +107,20 @@ def test_a_step_or_a_mention_plays_from_its_moment(show, video, size):
 
 def test_the_current_step_and_the_boxes_follow_the_video(show, video):
     page = show(Sheet(FILMED, STILLS, video=video))
-    pause_at(page, 9.8)
+    scrub_to(page, 9.8)
     expect(page.locator(".step[aria-current] .text")).to_have_text("Peel an onion.")
     page.get_by_label("Play", exact=True).click()
     expect(page.locator(".step[aria-current] .text")).to_have_text("Chop it.")
     expect(page.locator(".node.current .verb")).to_have_text("Chop")
-    pause_at(page, 13.2)
-    expect(page.locator(".label:visible")).to_have_text(["it an onion"])
+    page.locator("video").evaluate("video => video.playbackRate = 0.25")
+    scrub_to(page, 13.4)  # Just before "it" comes into view.
+    expect(page.locator(".label:visible")).to_have_text(["it (an onion)"])
 
 
 def test_a_box_glides_but_not_across_a_gap_or_a_jump(show, video):
     page = show(Sheet(FILMED, STILLS, video=video))
     for time, left in {1.5: 20, 2.25: 40, 3.5: None, 5.25: 80, 5.75: 240, 7: None}.items():
-        pause_at(page, time)
+        scrub_to(page, time)
         box = page.locator(".box:visible")
         expect(box).to_have_count(int(left is not None))
         if left is not None:
@@ -237,6 +238,14 @@ def test_a_selection_stays_until_it_is_cleared(show):
         clear()
         page.mouse.move(0, 0)
         expect(page.locator(".lit, .chosen")).to_have_count(0)
+
+
+def test_a_preview_does_not_push_the_dock_over_the_text(show):
+    page = show(Sheet(FILMED, STILLS), size=PHONE)
+    before = page.locator("aside").bounding_box()["height"]
+    phrase(page, "it").hover()
+    assert lit(page, ".mention") == ["an onion"]
+    assert page.locator("aside").bounding_box()["height"] == before
 
 
 def test_the_keyboard_alone_does_it_all(show, video):

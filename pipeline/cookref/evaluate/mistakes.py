@@ -10,6 +10,10 @@ from cookref.evaluate.links import Place, matched_actions, places_of
 from cookref.recipe.flow import Flow, with_ingredients
 from cookref.recipe.records import Antecedent, Mention, Recipe
 
+_LABEL_LINKS = ("steps", "actions", "model_labelled")
+_LABEL_ACTIONS = ("actions", "model_labelled", "flow_graphs", "risec")
+COMPARED = {*_LABEL_LINKS, *_LABEL_ACTIONS, "reciperef"}
+
 
 class Quote(NamedTuple):
     """Some words of a step, or with no span all of it."""
@@ -43,12 +47,12 @@ class Mistake:
 
 def mistakes(gold: Recipe, predicted: Recipe, convention: Convention = "steps") -> list[Mistake]:
     found: list[Mistake] = []
-    if convention in ("steps", "actions", "model_labelled"):
+    if convention in _LABEL_LINKS:
         found += _of_links(gold, predicted)
+    if convention in _LABEL_ACTIONS:
+        found += _of_actions(gold, predicted, unspoken=convention == "risec")
     if convention == "reciperef":
         found += _of_ingredients(gold, with_ingredients(predicted))
-    elif convention != "steps":
-        found += _of_actions(gold, predicted, unspoken=convention == "risec")
     return found
 
 

@@ -13,7 +13,7 @@ from cookref.corpus.scored_boxes import GoldBox, by_video
 from cookref.evaluate.box_mistakes import box_mistakes
 from cookref.evaluate.boxes import Answers
 from cookref.evaluate.links import Pair, percent
-from cookref.evaluate.mistakes import Mistake, mistakes
+from cookref.evaluate.mistakes import COMPARED, Mistake, mistakes
 from cookref.evaluate.score_tables import LANGUAGES, further_tables, headline_tables
 from cookref.export.markup import filled
 from cookref.recipe.records import Recipe
@@ -44,9 +44,10 @@ def report_page(
     conventions: Mapping[str, Convention],
     footage: Footage,
 ) -> str:
-    entries = _entries(pairs, conventions, footage)
+    compared = [pair for pair in pairs if conventions[pair[0].id] in COMPARED]
+    entries = _entries(compared, conventions, footage)
     every = [mistake for entry in entries for mistake in entry.mistakes]
-    languages = sorted({str(gold.language) for gold, _ in pairs})
+    languages = sorted({str(gold.language) for gold, _ in compared})
     return filled(
         "report.html",
         data=details["data"],

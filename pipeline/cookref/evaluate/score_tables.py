@@ -29,6 +29,10 @@ _WORDING = {
     "model_de": "cookref, German, given gold mentions",
     "model_tr": "cookref, Turkish, given gold mentions",
     "model_without_anaphora": "cookref without anaphora",
+    "model_asked_for_food": 'Control: every phrase is "food"',
+    "model_foreign_phrase": "Control: another recipe's phrase",
+    "end_to_end": "Shown and right, predicted mentions",
+    "foreign_shown": "Shown for another recipe's phrase",
     "accuracy_de": "Accuracy, German",
     "accuracy_tr": "Accuracy, Turkish",
     "boxes": "Boxes scored",
@@ -42,10 +46,18 @@ _LINK_RULE = (
 )
 _EDGE_RULE = "The baseline is given the gold verbs, and feeds each action to the next."
 _BOX_NOTE = (
-    "A box is right above 0.5 IoU. The baseline is the best one that needs no training. "
+    "A box is right above 0.5 IoU. Accuracy is given the gold mentions, as is the baseline, "
+    "which is the best one that needs no training. "
     "Find2Find's figures are from its own frames, which are not public."
 )
 _UNTRAINED = ("central_box", "untrained_detector", "untrained_detector_with_prior")
+# Of each headline, the method and the name of its interval.
+_BOX_SOURCES = {
+    "end_to_end": ("model_predicted_mentions", "end_to_end_interval"),
+    "accuracy": ("model", "interval"),
+    "accuracy_de": ("model_de", "interval"),
+    "accuracy_tr": ("model_tr", "interval"),
+}
 Details = Mapping[str, Any]
 
 
@@ -90,7 +102,7 @@ def further_tables(details: dict[str, Any]) -> list[Table]:
         for name, own in boxes.get("methods", {}).items()
     ]
     rest = {name: own for name, own in boxes.items() if name not in ("methods", "boxes")}
-    sections = {"Boxes by method": methods, "More on boxes": list(_rows(rest, rest))} | {
+    sections = {"Box accuracy by method": methods, "More on boxes": list(_rows(rest, rest))} | {
         _worded(name): list(_rows(own, own)) for name, own in details.items() if name not in shown
     }
     return [Table(title, "", {"": rows}) for title, rows in sections.items() if rows]
@@ -137,12 +149,12 @@ def _boxes(figures: Details, methods: Details) -> Table:
     untrained = max((methods[m]["accuracy"] for m in _UNTRAINED if m in methods), default=None)
     rows = []
     for name, score in figures.items():
-        named = (name, name.replace("accuracy", "model"))
-        if method := next((m for m in named if methods.get(m, {}).get("accuracy") == score), None):
-            interval, published = methods[method]["interval"], BEST.get((method, "en"))
-            rows.append(Row(_worded(name), score, interval, untrained, published))
+        method, interval = _BOX_SOURCES.get(name, ("", ""))
+        if method in methods:
+            published = BEST.get((method, "en"))
+            rows.append(Row(_worded(name), score, methods[method][interval], untrained, published))
         else:
-            rows += _rows({name: score}, None)
+            rows.append(Row(_worded(name), score))
     return Table(_worded("localization"), _BOX_NOTE * bool(methods), {"": rows})
 
 
@@ -162,6 +174,8 @@ def _rows(figures: Any, details: Any, within: str = "") -> Iterator[Row]:
 
 def _interval(name: str, details: Details) -> Sequence[float] | None:
     """`edge_f1` has `edge_interval`. A plain `interval` is that of the first figure beside it."""
+    if isinstance(own := details.get(name), Mapping):
+        return own.get("interval")
     if name == next(iter(details), None) and "interval" in details:
         return details["interval"]
     return details.get(f"{name.removesuffix('_f1')}_interval")

@@ -31,7 +31,7 @@ class Boxes {
       const box = element("span", `box ${part.kind}`);
       const label = element("button", `label ${part.kind}`, part.name);
       const leader = shape("line", { class: part.kind });
-      if (part.kind !== "nominal" && part.holds) label.append(" ", element("small", "", part.holds));
+      if (part.kind !== "nominal" && part.holds) label.append(" ", element("small", "", `(${part.holds})`));
       box.dataset.key = label.dataset.key = key;
       box.hidden = label.hidden = true;
       screen.querySelector(".frame").append(box);

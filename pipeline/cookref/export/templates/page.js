@@ -180,7 +180,7 @@ const nearing = new IntersectionObserver((entries) => {
 if (first) new Sheet(first);
 for (const article of others) nearing.observe(article);
 
-document.querySelector(".legend").open = innerWidth > 600;
+document.querySelector(".legend").open = Math.min(innerWidth, innerHeight) > 600;
 document.getElementById("stand-alone").onclick = ({ target }) => {
   target.ariaPressed = document.body.classList.toggle("standing-alone");
 };
