@@ -9,7 +9,7 @@ _CODE = ("stages/", "pipeline/")
 # What a module reads from beside itself.
 _DATA = {
     "cookref.text.lexicon": "text/lexicon/*.toml",
-    "cookref.export.page": "export/templates/*",
+    "cookref.export.markup": "export/templates/*",
     "cookref.export.wording": "export/wording/*.toml",
     "cookref.corpus.model_labelled": "corpus/model_labelled/*.jsonl",
 }

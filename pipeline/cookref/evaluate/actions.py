@@ -64,7 +64,7 @@ def count_edges(pairs: Iterable[Pair], long: bool = False, unspoken: bool = Fals
             sides.append(
                 [
                     (number.get(a, a), number.get(b, b))
-                    for a, b in _edges(recipe, unspoken)
+                    for a, b in edges_of(recipe, unspoken)
                     if not long or any(place[a] < verb < place[b] for verb in verbs)
                 ]
             )
@@ -72,7 +72,7 @@ def count_edges(pairs: Iterable[Pair], long: bool = False, unspoken: bool = Fals
     return total
 
 
-def _edges(recipe: Recipe, unspoken: bool) -> set[tuple[str, str]]:
+def edges_of(recipe: Recipe, unspoken: bool) -> set[tuple[str, str]]:
     edges = {(source, own.id) for _, own in recipe.actions() for source in own.inputs}
     if not unspoken:
         return edges
@@ -91,7 +91,7 @@ def count_ingredients(pairs: Iterable[Pair]) -> Counts:
         for step, mention in gold.mentions():
             if mention.antecedents:
                 words = {flow.phrase(own).split()[-1].lower() for own in flow.origins([mention])}
-                own = _covering(said, step, mention)
+                own = covering_mention(said, step, mention)
                 names = (
                     {name.lower() for name in own.ingredients} if own and own.antecedents else ()
                 )
@@ -101,7 +101,7 @@ def count_ingredients(pairs: Iterable[Pair]) -> Counts:
     return total
 
 
-def _covering(recipe: Recipe, step: int, gold: Mention) -> Mention | None:
+def covering_mention(recipe: Recipe, step: int, gold: Mention) -> Mention | None:
     mentions = recipe.steps[step].mentions if recipe.steps else ()
     return next((m for m in mentions if m.kind != "zero" and m.start < gold.end <= m.end), None)
 
@@ -117,7 +117,7 @@ def sure_links(pairs: Sequence[Pair]) -> dict[str, float]:
         ours, theirs = Flow(said), Flow(gold)
         number, gold_number = matched_actions(gold, said), matched_actions(gold, gold)
         for step, mention in gold.mentions():
-            own = _covering(said, step, mention)
+            own = covering_mention(said, step, mention)
             if mention.kind == "zero":
                 action = gold_number[mention.action or ""]
                 zeros = (m for m in ours.mention.values() if m.kind == "zero")

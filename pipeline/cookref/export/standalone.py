@@ -15,7 +15,7 @@ from cookref.text.sentences import sentence_spans
 
 
 def to_standalone(recipe: Recipe) -> str:
-    writer = _Writer(with_one_action_a_step(recipe))
+    writer = StandaloneWriter(with_one_action_a_step(recipe))
     steps = (step for step in writer.flow.recipe.steps if not step.is_talk)
     return "".join(printable(writer.rewritten(step)) + "\n" for step in steps)
 
@@ -28,7 +28,7 @@ class _Sentence:
     bracketed: set[str] = field(default_factory=set)
 
 
-class _Writer:
+class StandaloneWriter:
     def __init__(self, recipe: Recipe) -> None:
         self.flow, self.wording = Flow(recipe), wording_for(recipe.language)
         self.things = Things(self.flow, self.wording)
