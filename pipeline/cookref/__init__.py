@@ -41,15 +41,23 @@ __all__ = [
 ]
 
 
-def load(model: str | PathLike[str] | None = None, encoder: str | None = None) -> "Resolver":
-    """The shipped model, or the one in a folder. `encoder` is a local copy of its text encoder."""
+def load(
+    model: str | PathLike[str] | None = None,
+    encoder: str | None = None,
+    speech_model: str | None = None,
+) -> "Resolver":
+    """The shipped model, or the one in a folder. `encoder` is a local copy of its text encoder.
+
+    `speech_model` is a size of Whisper such as "base", a name on the hub, or a folder.
+    """
     from cookref.resolve.resolver import Resolver
 
-    return Resolver(SHIPPED_MODEL if model is None else Path(model), encoder)
+    return Resolver(SHIPPED_MODEL if model is None else Path(model), encoder, speech_model)
 
 
-def read(path: str | PathLike[str]) -> list[Recipe]:
-    """The recipes in any file or folder that `cookref resolve` reads."""
-    from cookref.reading.inputs import read_recipes
+def read(path: str | PathLike[str], speech_model: str | None = None) -> list[Recipe]:
+    """The recipes in any file or folder that `cookref resolve` reads. A video's is what it says."""
+    from cookref.resolve.input_files import input_files, read_jobs
 
-    return read_recipes(Path(path))
+    jobs = [job for file in input_files(Path(path)) for job in read_jobs(file)]
+    return [job.with_steps(speech_model) for job in jobs]

@@ -21,10 +21,17 @@ app = typer.Typer(
 @app.command()
 def resolve(
     inputs: Annotated[
-        list[Path] | None, typer.Argument(help="Files or folders; - or none for standard input.")
+        list[Path] | None, typer.Argument(help="Recipes, videos or folders; - or none for standard input.")
     ] = None,
     video: Annotated[
         Path | None, typer.Option(help="The video, or a folder of videos named like the recipes.")
+    ] = None,
+    captions: Annotated[
+        Path | None, typer.Option(help="What is said: a subtitle file, or a folder of them.")
+    ] = None,
+    speech_model: Annotated[
+        str | None,
+        typer.Option(help="Whisper's size (default: small), a name on the hub, or a folder."),
     ] = None,
     model: Annotated[
         Path | None, typer.Option(help="A model folder, in place of the shipped one.")
@@ -47,15 +54,16 @@ def resolve(
         str | None, typer.Option(help="Of a Ray cluster; otherwise a local one starts.")
     ] = None,
 ) -> None:
-    """Resolve recipes: text, Markdown, web pages, Cooklang, subtitles or corpus files."""
+    """Resolve videos, or recipes: text, Markdown, web pages, Cooklang, subtitles or corpus files."""
     from cookref.cli import resolving
+    from cookref.resolve.jobs import Models
     from cookref.runtime.executor import RunParams
     from cookref.runtime.memory import tune_memory
 
     tune_memory()
     run = RunParams(executor=executor, address=address)
-    batch = resolving.Batch(inputs or [], mentions, language, video)
-    batch.resolve(model, encoder, run, format, output)
+    batch = resolving.Batch(inputs or [], mentions, language, video, captions)
+    batch.resolve(Models(model, encoder, speech_model), run, format, output)
 
 
 @app.command()

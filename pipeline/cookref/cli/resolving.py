@@ -11,23 +11,23 @@ from cookref.cli.output import Inputs, output_for
 from cookref.errors import CookrefError
 from cookref.export.names import Format
 from cookref.export.page import Sheet
-from cookref.reading.inputs import read_recipes, recipe_files
 from cookref.reading.language import normalise
-from cookref.recipe.records import Recipe
+from cookref.resolve.input_files import InputFile, input_files, read_jobs
+from cookref.resolve.jobs import Job, Models
 from cookref.runtime.executor import RunParams
 from cookref.runtime.progress import notify, progress
+from cookref.speech.caption_files import captions_in
 from cookref.store.hashing import tree_digest
 from cookref.video.manifest import PICTURE_SUFFIXES, find_videos
 
 
 class _Item(NamedTuple):
     source: Path
-    recipe: Recipe
-    video: Path | None = None
+    job: Job
 
 
 class Batch:
-    """The recipes that could be read, each with its video."""
+    """The recipes that could be read, each with its video and captions."""
 
     def __init__(
         self,
@@ -35,54 +35,49 @@ class Batch:
         mentions: Literal["predicted", "gold"],
         language: str | None,
         video: Path | None,
+        captions: Path | None,
     ) -> None:
         if not inputs and sys.stdin.isatty():
-            raise CookrefError("No recipe was given. Name a file, or pipe one in.")
+            raise CookrefError("No recipe or video was given. Name a file, or pipe a recipe in.")
         self._faults, self._mentions = Faults(), mentions
         language = None if language is None else normalise(language)
-        files: list[Path] = []
+        files: list[InputFile] = []
         for source in inputs or [Path("-")]:
             with self._faults.of(source):
-                files += recipe_files(source)
+                files += input_files(source, not video and mentions != "gold", captions)
         self._items: list[_Item] = []
         for file in progress(files, "Reading"):
-            with self._faults.of(file):
-                for recipe in read_recipes(file, mentions == "gold"):
-                    own = replace(recipe, language=language or recipe.language)
-                    self._items.append(_Item(file, own))
+            with self._faults.of(file.path):
+                for job in read_jobs(file, mentions == "gold"):
+                    own = replace(job.recipe, language=language or job.recipe.language)
+                    self._items.append(_Item(file.path, job._replace(recipe=own)))
         if video and self._items:
             self._add_videos(video)
-        self._inputs = Inputs(
-            [*inputs, *files, *(item.video for item in self._items if item.video)]
-        )
+        if captions and self._items:
+            self._add_captions(captions)
+        used = (path for _, job in self._items for path in job.files())
+        self._inputs = Inputs([*inputs, *(file.path for file in files), *used])
 
-    def resolve(
-        self,
-        model: Path | None,
-        encoder: str | None,
-        run: RunParams,
-        format: Format,
-        path: Path | None,
-    ) -> None:
+    def resolve(self, models: Models, run: RunParams, format: Format, path: Path | None) -> None:
         output = output_for(path, format, len(self._items), self._inputs, self._faults)
         items = []
         for item in self._items:
             with self._faults.of(item.source):
-                output.check(item.recipe)
+                output.check(item.job.recipe)
+                item.job.check(self._mentions == "gold")
                 items.append(item)
         earlier = len(self._faults.sources)
         if items:
-            output.write(self._sheets(items, model, encoder, run))
+            output.write(self._sheets(items, models, run))
         if self._faults.sources:
             raise self._faults.exit(done=len(items) - (len(self._faults.sources) - earlier))
 
     def _sheets(
-        self, items: Sequence[_Item], model: Path | None, encoder: str | None, run: RunParams
+        self, items: Sequence[_Item], models: Models, run: RunParams
     ) -> Iterator[tuple[Path, Sheet]]:
         from cookref.resolve.cluster import resolve_all
 
-        recipes, videos = [item.recipe for item in items], [item.video for item in items]
-        outcomes = resolve_all(model, encoder, recipes, videos, self._mentions, run)
+        outcomes = resolve_all(models, [item.job for item in items], self._mentions, run)
         for outcome, item in zip(progress(outcomes, "Resolving", len(items)), items, strict=True):
             if isinstance(outcome, CookrefError):
                 self._faults.report(item.source, str(outcome))
@@ -90,11 +85,21 @@ class Batch:
                 yield item.source, Sheet(outcome, outcome.stills, video=outcome.video)
 
     def _add_videos(self, video: Path) -> None:
-        found, items = _videos_in(video, [item.recipe.id for item in self._items]), []
-        for item in self._items:
-            with self._faults.of(item.source):
-                items.append(item._replace(video=_only(found.get(item.recipe.id, []))))
+        found, items = _videos_in(video, [job.recipe.id for _, job in self._items]), []
+        for source, job in self._items:
+            with self._faults.of(source):
+                items.append(_Item(source, job.with_video(_only(found.get(job.recipe.id, [])))))
         self._items = items
+
+    def _add_captions(self, captions: Path) -> None:
+        ids = [job.recipe.id for _, job in self._items]
+        found = captions_in(captions, ids)
+        if missing := sorted(set(ids) - set(found)):
+            notify(f"{len(missing)} inputs have no captions in {captions}: {', '.join(missing)}")
+        self._items = [
+            _Item(source, job._replace(captions=found.get(job.recipe.id, ())))
+            for source, job in self._items
+        ]
 
 
 def _videos_in(video: Path, ids: Sequence[str]) -> dict[str, list[Path]]:

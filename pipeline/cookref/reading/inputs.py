@@ -6,7 +6,7 @@ Each reader is imported when it is needed, so that plain text does not wait for 
 import json
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path, PurePath
 
@@ -26,8 +26,8 @@ from cookref.text.limits import check_limits, check_size
 
 _JSON = (".json", ".jsonld")
 _PAGES = (".html", ".htm", ".xhtml")
-_SUBTITLES = (".vtt", ".srt", ".sbv", ".ass", ".ssa")
-_SUFFIXES = {".txt", ".md", ".markdown", ".cook", *_JSON, *_PAGES, *_SUBTITLES}
+SUBTITLES = (".vtt", ".srt", ".sbv", ".ass", ".ssa")
+RECIPE_SUFFIXES = {".txt", ".md", ".markdown", ".cook", *_JSON, *_PAGES, *SUBTITLES}
 _PAGE_START = re.compile(r"<(?:!doctype html|html|head|script[^<>]*ld\+json)\b", re.IGNORECASE)
 
 
@@ -54,10 +54,29 @@ def recipe_files(source: Path) -> list[Path]:
         raise CookrefError(f"{source}: no such file or folder. Check the path.")
     if not source.is_dir():
         return [source]
-    inside = (p for p in source.rglob("[!.]*") if p.suffix.lower() in _SUFFIXES and p.is_file())
-    if paths := sorted(inside):
+    if paths := files_in(source, RECIPE_SUFFIXES):
         return paths
-    raise CookrefError(f"{source}: no recipes here. They end in {', '.join(sorted(_SUFFIXES))}.")
+    suffixes = ", ".join(sorted(RECIPE_SUFFIXES))
+    raise CookrefError(f"{source}: no recipes here. They end in {suffixes}, or are videos.")
+
+
+def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
+    """At any depth, in order, without hidden ones."""
+    return sorted(p for p in folder.rglob("[!.]*") if p.suffix.lower() in suffixes and p.is_file())
+
+
+def read_captions(path: Path) -> Recipe:
+    """What is said in a subtitle file, which may be nothing."""
+    ((name, data),) = _contents(path)
+    return parse_captions(_decode(data, name), name)
+
+
+def parse_captions(text: str, path: PurePath) -> Recipe:
+    path = PurePath(printable(str(path)))
+    check_size(text, str(path))
+    if _is_corpus_file(text):
+        return _from_corpus(text, path, keep_mentions=False)
+    return read_subtitles(text, path)
 
 
 def read_string(text: str, name: str) -> Recipe:
@@ -70,7 +89,7 @@ def read_string(text: str, name: str) -> Recipe:
 
 def parse_recipes(text: str, path: PurePath, keep_mentions: bool = False) -> list[Recipe]:
     suffix, start = path.suffix.lower(), text.lstrip()[:2000]
-    if "-->" in text and re.search(r"(?im)^[ \t]*annot[ \t]*:", text):
+    if _is_corpus_file(text):
         return [_from_corpus(text, path, keep_mentions)]
     if keep_mentions:
         raise CookrefError(f"{path}: it has no mentions to keep. Leave out `--mentions gold`.")
@@ -80,9 +99,13 @@ def parse_recipes(text: str, path: PurePath, keep_mentions: bool = False) -> lis
     check_size(text, str(path))
     if suffix == ".cook":
         return [read_cooklang(text, path.stem, str(path))]
-    if suffix in _SUBTITLES or has_cues(text):
+    if suffix in SUBTITLES or has_cues(text):
         return [read_subtitles(text, path)]
     return [read_plain(text, path.stem, str(path))]
+
+
+def _is_corpus_file(text: str) -> bool:
+    return "-->" in text and bool(re.search(r"(?im)^[ \t]*annot[ \t]*:", text))
 
 
 def _contents(source: Path) -> Iterator[tuple[PurePath, bytes]]:

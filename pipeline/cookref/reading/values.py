@@ -1,4 +1,4 @@
-"""The Python values that stand for recipes and their videos in a call of `resolve`."""
+"""The Python values that stand for recipes, their videos and captions in a call of `resolve`."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
@@ -11,38 +11,45 @@ from cookref.recipe.records import Recipe, Step
 from cookref.text.limits import check_limits
 
 Steps = str | PathLike[str] | Sequence[str | Step] | Recipe
-Video = str | PathLike[str]
+File = str | PathLike[str]
 
 _NAME = "recipe"
 # These can be iterated, but not as steps or recipes in their order.
 _NO_LISTS = (str, bytes, bytearray, memoryview, Mapping, Set)
 
 
-def as_recipes(values: Iterable[Steps]) -> list[Recipe]:
+def as_list(values: Iterable[Steps]) -> list[Steps]:
     if not _is_list(values):
         raise CookrefError(
             f"resolve_batch takes a list of recipes, not {type(values).__name__}. Use resolve for "
             "one, or cookref.read(path) for those of a file or folder."
         )
-    return [_as_recipe(value) for value in values]
+    return list(values)
 
 
-def as_videos(values: Iterable[Video | None]) -> list[Video | None]:
+def as_paths(
+    values: Iterable[File | None] | None, count: int, name: str, one: str
+) -> list[Path | None]:
+    """The argument called `name`, which has `one` thing or None for each of `count` recipes."""
+    if values is None:
+        return [None] * count
     if not _is_list(values):
         raise CookrefError(
-            f"videos is of type {type(values).__name__}. Pass a list, with a path or None for "
+            f"{name} is of type {type(values).__name__}. Pass a list, with a path or None for "
             "each recipe."
         )
-    videos = list(values)
-    for video in videos:
-        if not isinstance(video, str | PathLike | None):
+    files = list(values)
+    for file in files:
+        if not isinstance(file, str | PathLike | None):
             raise CookrefError(
-                f"A video cannot be of type {type(video).__name__}. Pass its path, or None."
+                f"A {one} cannot be of type {type(file).__name__}. Pass its path, or None."
             )
-    return videos
+    if len(files) != count:
+        raise CookrefError(f"{count} recipes have {len(files)} {name}. Give each a {one} or None.")
+    return [None if file is None else Path(os.fsdecode(file)) for file in files]
 
 
-def _as_recipe(value: Steps) -> Recipe:
+def as_recipe(value: Steps) -> Recipe:
     if isinstance(value, PathLike):
         return _from_file(Path(os.fsdecode(value)))
     if isinstance(value, str):

@@ -24,6 +24,7 @@ class Resolution(Recipe):
 
     stills: Mapping[float, Still] = field(default_factory=dict, repr=False, compare=False)
     video: Path | None = field(default=None, repr=False, compare=False)
+    mismatch: str | None = field(default=None, compare=False)  # Why it is not the video's recipe.
 
     def export(self, format: "Format") -> str:
         """The text that `cookref resolve --format` prints."""

@@ -9,12 +9,13 @@ from cookref.errors import CookrefError
 from cookref.link.batch import Example
 from cookref.link.decoding import link_recipes
 from cookref.reading.language import declared, identify
-from cookref.reading.values import Steps, Video, as_recipes, as_videos
+from cookref.reading.values import File, Steps
 from cookref.recipe.flow import with_ingredients, with_one_action_a_step
 from cookref.recipe.records import Recipe
+from cookref.resolve.jobs import Job, as_jobs
 from cookref.resolve.model_folder import load_model, read_config
+from cookref.resolve.placer import Placer
 from cookref.resolve.resolution import Resolution
-from cookref.speech.placing import place
 from cookref.text.checkpoint import Checkpoint
 from cookref.text.document import DocumentReader, batches
 from cookref.text.encoder import FrozenEncoder
@@ -26,36 +27,45 @@ Mentions = Literal["predicted", "gold"]
 class Resolver:
     """A trained model, ready for any number of recipes. `cookref.load` makes one."""
 
-    def __init__(self, folder: Path, encoder: str | None = None) -> None:
+    def __init__(
+        self, folder: Path, encoder: str | None = None, speech_model: str | None = None
+    ) -> None:
         self._folder, text = folder, read_config(folder).text_features
         checkpoint = Checkpoint(encoder or text.encoder)
         self._reader = DocumentReader(encoder or text.encoder)
         self._encoder = FrozenEncoder(checkpoint, text.frozen_layers)
         self._model = load_model(folder, checkpoint)
+        self._speech_model = speech_model
 
     def resolve(
-        self, steps: Steps, video: Video | None = None, mentions: Mentions = "predicted"
+        self,
+        steps: Steps,
+        video: File | None = None,
+        mentions: Mentions = "predicted",
+        captions: File | None = None,
     ) -> Resolution:
-        """Resolve a list of steps, a recipe's whole text, a file's `Path`, or a `Recipe`.
+        """Resolve a list of steps, a recipe's text, the `Path` of a file or video, or a `Recipe`.
 
-        With a video, mentions get boxes; steps without times are aligned to it first.
+        With a video, mentions get boxes. Steps without times are placed in it first, or in the
+        captions.
         """
-        return self.resolve_batch([steps], [video], mentions)[0]
+        return self.resolve_batch([steps], [video], mentions, [captions])[0]
 
     def resolve_batch(
         self,
         recipes: Iterable[Steps],
-        videos: Iterable[Video | None] | None = None,
+        videos: Iterable[File | None] | None = None,
         mentions: Mentions = "predicted",
+        captions: Iterable[File | None] | None = None,
     ) -> list[Resolution]:
         """The same results as one call each, in the same order, but faster."""
-        own = [self._with_language(recipe) for recipe in as_recipes(recipes)]
-        footage = [None] * len(own) if videos is None else as_videos(videos)
-        if len(footage) != len(own):
-            raise CookrefError(
-                f"{len(own)} recipes have {len(footage)} videos. Give each a video or None."
-            )
-        self._check_request(footage, mentions)
+        return self.resolve_jobs(as_jobs(recipes, videos, captions), mentions)
+
+    def resolve_jobs(self, jobs: Sequence[Job], mentions: Mentions) -> list[Resolution]:
+        self._check_request([job.video for job in jobs], mentions)
+        for job in jobs:
+            job.check(mentions == "gold")
+        own = [self._with_language(job.with_steps(self._speech_model)) for job in jobs]
         if mentions == "gold":
             own = list(map(with_one_action_a_step, own))
         documents = [self._reader.read(recipe) for recipe in own]
@@ -63,7 +73,7 @@ class Resolver:
         for part in batches(documents):
             pieces = self._encoder.encode(documents[part])
             examples = list(map(Example, own[part], documents[part], pieces))
-            results += self._resolve(examples, footage[part], mentions == "gold")
+            results += self._resolve(examples, jobs[part], mentions == "gold")
         return results
 
     def _with_language(self, recipe: Recipe) -> Recipe:
@@ -76,23 +86,21 @@ class Resolver:
         )
 
     def _resolve(
-        self,
-        examples: list[Example],
-        videos: Sequence[Video | None],
-        given: bool,
+        self, examples: list[Example], jobs: Sequence[Job], given: bool
     ) -> Iterator[Resolution]:
-        text_only = link_recipes(
-            self._model, [e for e, v in zip(examples, videos, strict=True) if v is None], given
-        )
-        for example, video in zip(examples, videos, strict=True):
+        pairs = list(zip(examples, jobs, strict=True))
+        text_only = link_recipes(self._model, [e for e, job in pairs if not job.video], given)
+        for example, job in pairs:
+            spoken = job.words_to_place_in(example.recipe.language, self._speech_model)
+            placer = Placer(spoken and self._with_language(spoken), job.source)
             stills: dict[float, Still] = {}
-            if video is None:
-                recipe = next(text_only).recipe
+            if job.video is None:
+                recipe = placer.place(next(text_only).recipe)
             else:
                 from cookref.resolve.with_video import watch
 
                 recipe, stills = watch(
-                    self._model, self._folder, example, Path(video), given, place
+                    self._model, self._folder, example, job.video, given, placer.place
                 )
             recipe = with_ingredients(recipe)
             yield Resolution(
@@ -102,10 +110,11 @@ class Resolver:
                 recipe.title,
                 recipe.ingredients,
                 stills,
-                None if video is None else Path(video),
+                job.video,
+                placer.mismatch,
             )
 
-    def _check_request(self, videos: Sequence[Video | None], mentions: str) -> None:
+    def _check_request(self, videos: Sequence[Path | None], mentions: str) -> None:
         config = self._model.config
         if mentions not in ("predicted", "gold"):
             raise CookrefError(f"mentions is {mentions!r}. Use predicted or gold.")

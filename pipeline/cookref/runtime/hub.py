@@ -13,6 +13,12 @@ REVISIONS = {
     "google-bert/bert-base-cased": "cd5ef92a9fb2f889e972770a36d4ed042daf221e",
     "google/owlvit-base-patch32": "cbc355fb364588351c5d51c7f74465e8e7ec6f72",
     "microsoft/xclip-base-patch32": "a2e27a78a2b5d802e894b8a1ef14f3a8ce490963",
+    "openai/whisper-base": "e37978b90ca9030d5170a5c07aadb050351a65bb",
+    "openai/whisper-small": "973afd24965f72e36ca33b3055d56a652f456b4d",
+    "openai/whisper-tiny": "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": (
+        "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
+    ),
     "timm/vit_base_patch32_clip_224.openai": "a6f597a30f7b82c51704746581f9a4e41421e878",
 }
 
@@ -66,7 +72,8 @@ def model_file(model: str, name: str) -> Path | None:
             f"Cannot get {name} of the model {model}: {cause}\n"
             "Connect to the network and run this again: a download resumes where it stopped. "
             "Or download it elsewhere, and give its folder as "
-            "--encoder or in params.yaml, or name a copied Hugging Face cache in HF_HUB_CACHE."
+            "--encoder, --speech-model or in params.yaml, or name a copied Hugging Face cache in "
+            "HF_HUB_CACHE."
         ) from None
 
 

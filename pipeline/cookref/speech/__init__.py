@@ -1,1 +1,1 @@
-"""Placing steps in time."""
+"""Sound to captions, and placing steps in time."""

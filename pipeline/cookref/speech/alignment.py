@@ -7,15 +7,20 @@ from numpy.typing import NDArray
 _BACKGROUND = 0.3
 
 
+def contrast(likeness: NDArray[np.float32]) -> NDArray[np.float32]:
+    """A (step, frame) matrix in deviations from what is usual for the step and the frame."""
+    scores = likeness - likeness.mean(axis=1, keepdims=True)
+    if len(scores) > 2:
+        scores = scores - scores.mean(axis=0)
+    return scores / (scores.std() + 1e-6)
+
+
 def align(likeness: NDArray[np.float32]) -> list[range]:
     """The best run of frames for each step, in order, from a (step, frame) matrix.
 
     Every step gets a frame at least. Frames may be left out around and between steps.
     """
-    scores = likeness - likeness.mean(axis=1, keepdims=True)
-    if len(scores) > 2:
-        scores = scores - scores.mean(axis=0)
-    scores = scores / (scores.std() + 1e-6) - _BACKGROUND
+    scores = contrast(likeness) - _BACKGROUND
     totals = np.pad(scores.cumsum(axis=1), ((0, 0), (1, 0)))
     # best[t] is the highest total of the steps so far within the first t frames.
     best, openings, closings = np.zeros(totals.shape[1]), [], []

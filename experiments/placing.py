@@ -1,0 +1,198 @@
+"""Fit the weights that place written steps in what is said, or score them on a split.
+
+Run `python -m experiments.placing fit DATA`, or `score DATA SPLIT`. DATA holds the folders
+spoken-steps, youcook2-annotations and mmar.
+"""
+
+import gzip
+import json
+import random
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+import typer
+from sklearn.linear_model import LogisticRegression
+from torch import Tensor
+
+from cookref.corpus.loading import load_corpus
+from cookref.corpus.youcook2 import read_youcook2
+from cookref.evaluate.placing import Pair, score_placing
+from cookref.recipe.records import Recipe, Segment, Step
+from cookref.speech.chain import chances
+from cookref.speech.likeness import Likeness, compare
+from cookref.speech.network import WEIGHTS, Network, Timing, Verdict, recipe_evidence, step_evidence
+from cookref.speech.words import Speech, Words, speech_of, step_words
+from cookref.store.tensors import write_tensors
+
+app = typer.Typer(add_completion=False)
+_YOUCOOK2 = "youcook2-annotations/youcookii_annotations_trainval.json"
+_EPOCHS, _BATCH = 6, 8
+# The share of own steps and recipes that is turned down: across languages, and within one.
+_STEPS_LOST, _RECIPES_LOST = (0.003, 0.01), (0.003, 0.015)
+
+
+class Case(NamedTuple):
+    dish: str
+    steps: list[Words]
+    seconds: Tensor  # Each step's true start and end.
+    speech: Speech
+    same_language: bool
+
+    def likeness(self) -> Likeness:
+        return compare(self.steps, self.speech, self.speech.end_seconds, self.same_language)
+
+
+def read_pairs(data: Path, split: str, translated: bool = False) -> list[Pair]:
+    """YouCook2's steps, or MMAR's in German and Turkish, with the English that is spoken."""
+    with gzip.open(data / "spoken-steps" / "sentences.jsonl.gz", "rt") as file:
+        videos = [own for own in map(json.loads, file) if own["split"] == split]
+    spoken = {video["video_id"]: _spoken(video) for video in videos}
+    written = (
+        [own for own in load_corpus([data / "mmar"]).recipes if own.language != "en"]
+        if translated
+        else read_youcook2(data / _YOUCOOK2).values()
+    )
+    return [(own, spoken[own.id]) for own in written if own.id in spoken]
+
+
+def _spoken(video: dict) -> Recipe:
+    texts = [re.sub(" (?=n?')", "", own["text"]) for own in video["sentences"]]
+    starts = [own["start_s"] for own in video["sentences"]]
+    ends = [*starts[1:], starts[-1] + 0.4 * len(texts[-1].split())]
+    steps = (
+        Step(text, segment=Segment(start, end) if start < end else None)
+        for text, start, end in zip(texts, starts, ends, strict=True)
+    )
+    return Recipe(video["video_id"], tuple(steps), "en")
+
+
+def read_dishes(data: Path) -> dict[str, str]:
+    videos = json.loads((data / _YOUCOOK2).read_text())["database"]
+    return {id: video["recipe_type"] for id, video in videos.items()}
+
+
+def read_cases(data: Path) -> Iterator[Case]:
+    dishes, speeches = read_dishes(data), {}
+    for written, spoken in read_pairs(data, "train") + read_pairs(data, "train", translated=True):
+        if all(segments := [step.segment for step in written.steps]):
+            if spoken.id not in speeches:
+                speeches[spoken.id] = speech_of(spoken)
+            seconds = torch.tensor([[own.start_seconds, own.end_seconds] for own in segments])
+            dish, is_english = dishes.get(written.id, written.id), written.language == "en"
+            yield Case(dish, step_words(written), seconds, speeches[spoken.id], is_english)
+
+
+def as_paragraphs(case: Case, rng: random.Random) -> Case:
+    size = rng.randint(2, 4)
+    groups = [case.steps[start : start + size] for start in range(0, len(case.steps), size)]
+    steps = [
+        Words([form for own in group for form in own.forms], torch.cat([o.vectors for o in group]))
+        for group in groups
+    ]
+    seconds = torch.stack([torch.stack([own.min(), own.max()]) for own in case.seconds.split(size)])
+    return case._replace(steps=steps, seconds=seconds)
+
+
+def as_clip(case: Case, rng: random.Random) -> Case:
+    """A few steps, with only what is said around them."""
+    first = rng.randrange(max(len(case.steps) - 1, 1))
+    part = slice(first, first + rng.randint(2, 5))
+    start = max(float(case.seconds[part].min()) - rng.uniform(2, 12), 0)
+    end = float(case.seconds[part].max()) + rng.uniform(0, 8)
+    said, seconds, _ = case.speech
+    inside = ((start <= seconds) & (seconds < end)).nonzero()[:, 0]
+    if len(inside) < 15:
+        return case
+    words = Words([said.forms[number] for number in inside], said.vectors[inside])
+    speech = Speech(words, seconds[inside] - start, end - start)
+    return case._replace(steps=case.steps[part], seconds=case.seconds[part] - start, speech=speech)
+
+
+def fit_timing(timing: Timing, cases: Sequence[Case], rng: random.Random) -> None:
+    examples = [(own := case.likeness(), case.seconds / own.tick_seconds) for case in cases]
+    optimizer = torch.optim.AdamW(timing.parameters(), weight_decay=0.05)
+    updates = _EPOCHS * (len(examples) // _BATCH)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 0.01, total_steps=updates)
+    for _ in range(updates):
+        optimizer.zero_grad()
+        for likeness, ticks in rng.sample(examples, _BATCH):
+            _timing_loss(timing(likeness.features), ticks).backward()
+        torch.nn.utils.clip_grad_norm_(timing.parameters(), 4)
+        optimizer.step()
+        schedule.step()
+
+
+def _timing_loss(scores: Tensor, ticks: Tensor) -> Tensor:
+    """Of each tick's being inside each step, and of each step's first and last tick."""
+    own, middles = chances(scores), torch.arange(scores.shape[2]) + 0.5
+    is_inside = (ticks[:, :1] <= middles) & (middles < ticks[:, 1:])
+    inside = torch.where(is_inside, own.inside, 1 - own.inside).clamp(min=1e-5).log()
+    at = ticks.long().clamp(max=len(middles) - 1)
+    edges = torch.cat([own.first.gather(1, at[:, :1]), own.last.gather(1, at[:, 1:])])
+    return -inside.sum() / 80 - edges.clamp(min=-20).sum() / 32
+
+
+def fit_verdicts(network: Network, cases: Sequence[Case], rng: random.Random) -> None:
+    """Against another dish's steps."""
+    for same in (False, True):
+        steps, recipes, foreign_steps, foreign_recipes = [], [], [], []
+        group = [case for case in cases if case.same_language == same]
+        for case in group:
+            steps.append(step_evidence(likeness := case.likeness()))
+            recipes.append(recipe_evidence(likeness)[None])
+            others = [own for own in group if own.dish != case.dish]
+            # Like the recipe in its shape, or the shape would give it away.
+            others = sorted(rng.sample(others, 12), key=lambda own: _unlike(own, case))
+            for other in others[:2]:
+                foreign = case._replace(steps=other.steps).likeness()
+                foreign_recipes.append(recipe_evidence(foreign)[None])
+                mixed = case._replace(steps=[*case.steps[1:], rng.choice(other.steps)])
+                foreign_steps.append(step_evidence(mixed.likeness())[-1:])
+        _fit(network.told, same, steps, foreign_steps, _STEPS_LOST[same])
+        _fit(network.belongs, same, recipes, foreign_recipes, _RECIPES_LOST[same])
+
+
+def _unlike(one: Case, other: Case) -> float:
+    shapes = [[len(c.steps), np.mean([len(s.forms) for s in c.steps])] for c in (one, other)]
+    return float(np.abs(np.diff(np.log(shapes), axis=0)).sum())
+
+
+@torch.no_grad()
+def _fit(verdict: Verdict, same: bool, yes: list[Tensor], no: list[Tensor], lost: float) -> None:
+    own, foreign = torch.cat(yes), torch.cat(no)
+    labels = [1] * len(own) + [0] * len(foreign)
+    model = LogisticRegression(C=10, class_weight="balanced", max_iter=2000)
+    weight = torch.tensor(model.fit(torch.cat([own, foreign]), labels).coef_[0]).float()
+    threshold = (own @ weight).quantile(lost)
+    verdict.weight[int(same)], verdict.bias[int(same)] = weight, -threshold
+    print(f"{same=}: {(foreign @ weight < threshold).float().mean():.1%} of foreign ones caught")
+
+
+def fitted(cases: list[Case]) -> Network:
+    rng = random.Random(0)
+    torch.manual_seed(0)
+    network = Network()
+    varied = cases + [vary(case, rng) for vary in (as_paragraphs, as_clip) for case in cases]
+    fit_timing(network.timing, varied, rng)
+    fit_verdicts(network, varied, rng)
+    return network
+
+
+@app.command()
+def fit(data: Path) -> None:
+    """On the train split. It replaces the shipped weights."""
+    write_tensors(fitted(list(read_cases(data))).state_dict(), WEIGHTS)
+
+
+@app.command()
+def score(data: Path, split: str) -> None:
+    for name, translated in (("English", False), ("German or Turkish with English speech", True)):
+        print(name, score_placing(read_pairs(data, split, translated), read_dishes(data)))
+
+
+if __name__ == "__main__":
+    app()
