@@ -8,6 +8,7 @@ import gzip
 import json
 import random
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 import typer
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, Ridge
 from torch import Tensor
 
 from cookref.corpus.loading import load_corpus
@@ -24,15 +25,15 @@ from cookref.evaluate.placing import Pair, score_placing
 from cookref.recipe.records import Recipe, Segment, Step
 from cookref.speech.chain import chances
 from cookref.speech.likeness import Likeness, compare
-from cookref.speech.network import WEIGHTS, Network, Timing, Verdict, recipe_evidence, step_evidence
+from cookref.speech.network import WEIGHTS, Network, Verdict
 from cookref.speech.words import Speech, Words, speech_of, step_words
 from cookref.store.tensors import write_tensors
 
 app = typer.Typer(add_completion=False)
 _YOUCOOK2 = "youcook2-annotations/youcookii_annotations_trainval.json"
-_EPOCHS, _BATCH = 6, 8
+_EPOCHS, _BATCH = 8, 8
 # The share of own steps and recipes that is turned down: across languages, and within one.
-_STEPS_LOST, _RECIPES_LOST = (0.003, 0.01), (0.003, 0.015)
+_STEPS_LOST, _RECIPES_LOST = (0.003, 0.01), (0.005, 0.015)
 
 
 class Case(NamedTuple):
@@ -42,8 +43,9 @@ class Case(NamedTuple):
     speech: Speech
     same_language: bool
 
-    def likeness(self) -> Likeness:
-        return compare(self.steps, self.speech, self.speech.end_seconds, self.same_language)
+    def likeness(self, network: Network) -> Likeness:
+        duration = self.speech.end_seconds
+        return compare(self.steps, self.speech, duration, self.same_language, network.rarity)
 
 
 def read_pairs(data: Path, split: str, translated: bool = False) -> list[Pair]:
@@ -112,8 +114,22 @@ def as_clip(case: Case, rng: random.Random) -> Case:
     return case._replace(steps=case.steps[part], seconds=case.seconds[part] - start, speech=speech)
 
 
-def fit_timing(timing: Timing, cases: Sequence[Case], rng: random.Random) -> None:
-    examples = [(own := case.likeness(), case.seconds / own.tick_seconds) for case in cases]
+@torch.no_grad()
+def fit_rarity(network: Network, cases: Sequence[Case]) -> None:
+    """A ridge regression to each word's inverse document frequency in the transcripts."""
+    cases = [case for case in cases if case.same_language]
+    videos = Counter(form for case in cases for form in set(case.speech.words.forms))
+    texts = [words for case in cases for words in (*case.steps, case.speech.words)]
+    shares = np.array([videos[form] + 0.5 for words in texts for form in words.forms]) / len(cases)
+    vectors = torch.cat([words.vectors for words in texts])
+    model = Ridge(10).fit(vectors.numpy(), np.minimum(-np.log(shares) / 4, 1))
+    network.word_rarity.weight[0] = torch.tensor(model.coef_)
+    network.word_rarity.bias[0] = float(model.intercept_)
+
+
+def fit_timing(network: Network, cases: Sequence[Case], rng: random.Random) -> None:
+    timing = network.timing
+    examples = [(own := case.likeness(network), case.seconds / own.tick_seconds) for case in cases]
     optimizer = torch.optim.AdamW(timing.parameters(), weight_decay=0.05)
     updates = _EPOCHS * (len(examples) // _BATCH)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 0.01, total_steps=updates)
@@ -142,16 +158,18 @@ def fit_verdicts(network: Network, cases: Sequence[Case], rng: random.Random) ->
         steps, recipes, foreign_steps, foreign_recipes = [], [], [], []
         group = [case for case in cases if case.same_language == same]
         for case in group:
-            steps.append(step_evidence(likeness := case.likeness()))
-            recipes.append(recipe_evidence(likeness)[None])
+            own_steps, own_recipe = network.evidence(case.likeness(network))
+            steps += own_steps
+            recipes.append(own_recipe)
             others = [own for own in group if own.dish != case.dish]
             # Like the recipe in its shape, or the shape would give it away.
-            others = sorted(rng.sample(others, 12), key=lambda own: _unlike(own, case))
-            for other in others[:2]:
-                foreign = case._replace(steps=other.steps).likeness()
-                foreign_recipes.append(recipe_evidence(foreign)[None])
-                mixed = case._replace(steps=[*case.steps[1:], rng.choice(other.steps)])
-                foreign_steps.append(step_evidence(mixed.likeness())[-1:])
+            for other in sorted(rng.sample(others, 12), key=lambda own: _unlike(own, case))[:2]:
+                foreign = case._replace(steps=other.steps)
+                foreign_recipes.append(network.evidence(foreign.likeness(network))[1])
+                at, mixed = rng.randint(0, len(case.steps)), list(case.steps)
+                mixed.insert(at, rng.choice(other.steps))
+                evidence, _ = network.evidence(case._replace(steps=mixed).likeness(network))
+                foreign_steps.append(evidence[at])
         _fit(network.told, same, steps, foreign_steps, _STEPS_LOST[same])
         _fit(network.belongs, same, recipes, foreign_recipes, _RECIPES_LOST[same])
 
@@ -163,10 +181,11 @@ def _unlike(one: Case, other: Case) -> float:
 
 @torch.no_grad()
 def _fit(verdict: Verdict, same: bool, yes: list[Tensor], no: list[Tensor], lost: float) -> None:
-    own, foreign = torch.cat(yes), torch.cat(no)
+    own, foreign = torch.stack(yes), torch.stack(no)
     labels = [1] * len(own) + [0] * len(foreign)
-    model = LogisticRegression(C=10, class_weight="balanced", max_iter=2000)
-    weight = torch.tensor(model.fit(torch.cat([own, foreign]), labels).coef_[0]).float()
+    scale = (both := torch.cat([own, foreign])).std(0) + 0.01
+    model = LogisticRegression(C=0.1, class_weight="balanced", max_iter=1000)
+    weight = torch.tensor(model.fit((both - both.mean(0)) / scale, labels).coef_[0]).float() / scale
     threshold = (own @ weight).quantile(lost)
     verdict.weight[int(same)], verdict.bias[int(same)] = weight, -threshold
     print(f"{same=}: {(foreign @ weight < threshold).float().mean():.1%} of foreign ones caught")
@@ -177,7 +196,8 @@ def fitted(cases: list[Case]) -> Network:
     torch.manual_seed(0)
     network = Network()
     varied = cases + [vary(case, rng) for vary in (as_paragraphs, as_clip) for case in cases]
-    fit_timing(network.timing, varied, rng)
+    fit_rarity(network, cases)
+    fit_timing(network, varied, rng)
     fit_verdicts(network, varied, rng)
     return network
 

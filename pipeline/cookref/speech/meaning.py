@@ -14,6 +14,7 @@ from cookref.runtime.progress import progress
 from cookref.vision.pretrained import load_pretrained
 
 MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+WIDTH = 384
 # Text is read in runs of this length, so it does not matter how captions were cut or punctuated.
 _RUN_WORDS = 24
 _RUNS_PER_BATCH = 32
@@ -29,7 +30,7 @@ def word_vectors(texts: Sequence[Sequence[str]]) -> list[Float[Tensor, "word dim
         for words in texts
         for start in range(0, len(words), _RUN_WORDS)
     ]
-    vectors = [torch.zeros(0, model.config.hidden_size)]
+    vectors = [torch.zeros(0, WIDTH)]
     for start in progress(range(0, len(runs), _RUNS_PER_BATCH), "Reading the words"):
         batch = runs[start : start + _RUNS_PER_BATCH]
         encoded = tokenizer.encode_batch(batch, is_pretokenized=True)

@@ -9,14 +9,15 @@ from pathlib import Path
 import torch
 from jaxtyping import Float
 from torch import Tensor, nn
-from torch.nn.functional import gelu
+from torch.nn.functional import gelu, normalize
 
-from cookref.speech.chain import Scores
-from cookref.speech.likeness import FEATURES, MEASURES, Likeness
+from cookref.speech.chain import Scores, chances
+from cookref.speech.likeness import FEATURES, RECIPE_MEASURES, STEP_MEASURES, Likeness
+from cookref.speech.meaning import WIDTH
 from cookref.store.tensors import read_tensors
 
 WEIGHTS = Path(__file__).with_name("placing.safetensors")
-_WIDTH = 16
+_HIDDEN = 24
 
 
 class Timing(nn.Module):
@@ -24,9 +25,9 @@ class Timing(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.moment = nn.Conv1d(FEATURES, _WIDTH, 1)
-        self.near = nn.Conv1d(2 * _WIDTH, _WIDTH, 5, padding=2)
-        self.far = nn.Conv1d(_WIDTH, 3, 9, padding=8, dilation=2)
+        self.moment = nn.Conv1d(FEATURES, _HIDDEN, 1)
+        self.near = nn.Conv1d(2 * _HIDDEN, _HIDDEN, 5, padding=2)
+        self.far = nn.Conv1d(_HIDDEN, 3, 9, padding=8, dilation=2)
 
     def forward(self, features: Float[Tensor, "step feature tick"]) -> Scores:
         own = gelu(self.moment(features))
@@ -51,21 +52,30 @@ class Verdict(nn.Module):
 class Network(nn.Module):
     def __init__(self) -> None:
         super().__init__()
+        self.word_rarity = nn.Linear(WIDTH, 1).requires_grad_(False)
         self.timing = Timing()
-        self.told = Verdict(2 * MEASURES + 2)
-        self.belongs = Verdict(2 * MEASURES + 3)
+        self.told = Verdict(2 * STEP_MEASURES + FEATURES)
+        self.belongs = Verdict(2 * STEP_MEASURES + FEATURES + RECIPE_MEASURES)
 
+    def rarity(self, vectors: Float[Tensor, "word dim"]) -> Float[Tensor, " word"]:
+        """Told from a word's meaning, so what English transcripts teach holds in any language."""
+        return self.word_rarity(vectors)[:, 0].clamp(0.02, 1)
 
-def step_evidence(likeness: Likeness) -> Float[Tensor, "step evidence"]:
-    """For `told`. A step is judged beside the others, as some cooks say little of any."""
-    best = likeness.best
-    return torch.cat([best, best.mean(0).expand_as(best), likeness.log_words], 1)
+    @torch.no_grad()
+    def evidence(
+        self, likeness: Likeness
+    ) -> tuple[Float[Tensor, "step evidence"], Float[Tensor, " evidence"]]:
+        """For `told` and for `belongs`: the matches anywhere, and where the order puts each step.
 
-
-def recipe_evidence(likeness: Likeness) -> Float[Tensor, " evidence"]:
-    """For `belongs`."""
-    best, steps = likeness.best, torch.tensor([len(likeness.best)])
-    return torch.cat([best.mean(0), best.amax(0), likeness.log_words.mean(0), steps.log()])
+        A step is judged beside the others, as some cooks say little of any.
+        """
+        inside = chances(self.timing(likeness.features)).inside.float()
+        in_place = torch.einsum("sft,st->sf", likeness.features, normalize(inside, p=1))
+        own, mean = likeness.steps, likeness.steps.mean(0)
+        return (
+            torch.cat([own, mean.expand_as(own), in_place], 1),
+            torch.cat([mean, own.amax(0), in_place.mean(0), likeness.recipe]),
+        )
 
 
 @cache

@@ -13,7 +13,7 @@ from cookref.recipe.records import Recipe, Segment
 from cookref.speech.alignment import align, contrast
 from cookref.speech.chain import chances
 from cookref.speech.likeness import Likeness, compare
-from cookref.speech.network import load_network, recipe_evidence, step_evidence
+from cookref.speech.network import load_network
 from cookref.speech.words import speech_of, step_words
 
 
@@ -59,20 +59,18 @@ def place(recipe: Recipe, sight: Sight | None, spoken: Recipe | None = None) -> 
     speech = speech_of(spoken)
     duration = sight.duration_seconds if sight else speech.end_seconds
     same_language = recipe.language == spoken.language
-    likeness = compare(step_words(recipe), speech, duration, same_language)
-    heard = _heard(likeness, same_language)
+    likeness = compare(step_words(recipe), speech, duration, same_language, load_network().rarity)
+    heard = _heard(likeness)
     both = heard.plus(seen)
     if sight and heard.recipe < 0 and (both.recipe >= 0 or len(speech.seconds) < _FEW_WORDS):
         return _by_pictures(recipe, sight, seen.kept())  # The words are of something else.
     return _by_speech(recipe, likeness, sight, both.kept())
 
 
-def _heard(likeness: Likeness, same_language: bool) -> _Support:
-    network = load_network()
-    return _Support(
-        float(network.belongs(recipe_evidence(likeness), same_language)),
-        network.told(step_evidence(likeness), same_language).numpy(),
-    )
+def _heard(likeness: Likeness) -> _Support:
+    network, same = load_network(), likeness.same_language
+    steps, recipe = network.evidence(likeness)
+    return _Support(float(network.belongs(recipe, same)), network.told(steps, same).numpy())
 
 
 def _seen(sight: Sight | None, steps: int) -> _Support:
