@@ -33,7 +33,7 @@ app = typer.Typer(add_completion=False)
 _YOUCOOK2 = "youcook2-annotations/youcookii_annotations_trainval.json"
 _EPOCHS, _BATCH = 8, 8
 # The share of own steps and recipes that is turned down: across languages, and within one.
-_STEPS_LOST, _RECIPES_LOST = (0.003, 0.01), (0.005, 0.015)
+_STEPS_LOST, _RECIPES_LOST = (0.003, 0.01), (0.005, 0.02)
 
 
 class Case(NamedTuple):

@@ -93,7 +93,7 @@ def main() -> None:
     for (text, foods), wave in zip(SCRIPT, speak([text for text, _ in SCRIPT]), strict=True):
         words += timed_words(text, len(sound) / RATE, (len(sound) + len(wave)) / RATE)
         sound = np.concatenate([sound, wave, np.zeros(round(_PAUSE_SECONDS * RATE), np.int16)])
-        picture, _ = scene(foods, 2, random.Random(" ".join(foods)))
+        picture, _ = scene(foods, 0, random.Random(" ".join(foods)))
         frames += [picture] * (round(len(sound) / RATE * FPS) - len(frames))
     folder = _HERE / "narrated"
     write_text(folder / "sauce.txt", _RECIPE)

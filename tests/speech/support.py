@@ -48,7 +48,9 @@ def not_speech(seconds=4):
     """Silence, a tone, plucked chords with a beat, and noise."""
     time, rng = np.arange(seconds * RATE) / RATE, np.random.default_rng(0)
     roots = np.array([220, 175, 262, 196])[(time * 2).astype(int) % 4]
-    notes = (np.sin(2 * np.pi * roots * n * k * time) / k for n in (1, 1.25, 1.5) for k in (1, 2, 3))
+    notes = (
+        np.sin(2 * np.pi * roots * n * k * time) / k for n in (1, 1.25, 1.5) for k in (1, 2, 3)
+    )
     beat = rng.normal(size=len(time)) * np.exp(-40 * (time % 0.25))
     chords = sum(notes) * np.exp(-4 * (time % 0.5)) + beat
     tone, noise = np.sin(2 * np.pi * 440 * time), rng.normal(size=len(time))

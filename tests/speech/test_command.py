@@ -12,8 +12,10 @@ from tests.cli.test_batches import NO_MODEL, folder, resolve  # noqa: F401
 from tests.speech.support import NARRATED, SAUCE, write_video
 
 CAPTIONS, RECIPE = NARRATED / "sauce.en.vtt", NARRATED / "sauce.txt"
-SUSHI = "Rinse the rice.\nSpread it on the nori.\nLay salmon and avocado on top.\nRoll up tightly.\n"
-ONE_CUE = "WEBVTT\n\n00:07.500 --> 00:09.000\nPeel an onion.\n"
+SUSHI = (
+    "Rinse the rice.\nSpread it on the nori.\nLay salmon and avocado on top.\nRoll up tightly.\n"
+)
+ONE_CUE = "WEBVTT\n\n00:09.000 --> 00:10.500\nPeel an onion.\n"
 
 
 def test_a_video_alone_gives_steps_and_boxes(resolver):

@@ -166,12 +166,16 @@ def test_the_chances_are_those_of_all_layouts(steps, ticks, seed):
                 row[first : last + 1] += weight
     own = chances(scores)
     torch.testing.assert_close(own.inside, inside / total)
-    assert all(a.stop <= b.start for a, b in pairwise(own.runs()))
+    bounds = [0, *own.spans().flatten().tolist(), ticks]
+    assert all(a <= b + 1e-6 for a, b in pairwise(bounds))
 
 
 def test_the_scores_count_a_refused_recipe_as_wrong():
     def timed(id, steps):
-        own = (Step(text, segment=Segment(a, b + LAG)) for text, (a, b) in zip(steps, TRUE, strict=True))
+        own = (
+            Step(text, segment=Segment(a, b + LAG))
+            for text, (a, b) in zip(steps, TRUE, strict=True)
+        )
         return Recipe(id, tuple(own), "en")
 
     captions = spoken(SAID["en"])

@@ -30,7 +30,9 @@ def test_a_file_comes_before_a_track_and_a_track_before_the_sound(tmp_path, caps
     recipe = said(video)
     (step,) = recipe.steps
     assert (recipe.id, recipe.language, step.text) == ("make.it", "de", "Salz & Öl in <5 Minuten.")
-    assert (step.segment.start_seconds, step.segment.end_seconds) == pytest.approx((1, 1.75), abs=0.1)
+    assert (step.segment.start_seconds, step.segment.end_seconds) == pytest.approx(
+        (1, 1.75), abs=0.1
+    )
     assert "from its subtitle track" in capsys.readouterr().err
     for name in ("make.it.en.forced.srt", "make.it.tr.SRT", "make.it.again.srt", "make.srt"):
         (tmp_path / name).write_text(srt(name))

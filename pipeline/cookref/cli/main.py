@@ -21,7 +21,8 @@ app = typer.Typer(
 @app.command()
 def resolve(
     inputs: Annotated[
-        list[Path] | None, typer.Argument(help="Recipes, videos or folders; - or none for standard input.")
+        list[Path] | None,
+        typer.Argument(help="Recipes, videos or folders; - or none for standard input."),
     ] = None,
     video: Annotated[
         Path | None, typer.Option(help="The video, or a folder of videos named like the recipes.")
@@ -54,7 +55,7 @@ def resolve(
         str | None, typer.Option(help="Of a Ray cluster; otherwise a local one starts.")
     ] = None,
 ) -> None:
-    """Resolve videos, or recipes: text, Markdown, web pages, Cooklang, subtitles or corpus files."""
+    """Resolve videos or recipes: text, Markdown, web pages, Cooklang, subtitles or corpus files."""
     from cookref.cli import resolving
     from cookref.resolve.jobs import Models
     from cookref.runtime.executor import RunParams

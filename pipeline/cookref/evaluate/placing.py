@@ -18,7 +18,9 @@ def score_placing(pairs: Sequence[Pair], dishes: Mapping[str, str] | None = None
     Each recipe also meets the captions of the next pair of another dish. `dishes` gives the dish
     of each written recipe's id; without it, every id is a dish of its own.
     """
-    placed, refused, noticed = [], [], []
+    placed: list[tuple[int, int]] = []
+    refused: list[tuple[int, int]] = []
+    noticed: list[tuple[int, int]] = []
     kinds = [(dishes or {}).get(written.id, written.id) for written, _ in pairs]
     for number, (written, spoken) in enumerate(progress(pairs, "Placing")):
         segments = _segments(written, spoken)

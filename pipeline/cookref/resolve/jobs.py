@@ -7,13 +7,12 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from cookref.errors import BadVideoError, CookrefError
-from cookref.reading.inputs import RECIPE_SUFFIXES, SUBTITLES, files_in, read_recipes, recipe_files
-from cookref.reading.language import split_name
 from cookref.reading.values import File, Steps, as_list, as_paths, as_recipe
 from cookref.recipe.records import Recipe
 from cookref.runtime.progress import notify, printable
 from cookref.speech.caption_files import beside, captions_in
 from cookref.speech.sources import spoken_in
+from cookref.text.limits import check_limits
 from cookref.video import kinds
 
 
@@ -78,7 +77,8 @@ class Job(NamedTuple):
                 f"{self.video}: it has no subtitles, and no speech was heard. Bring a recipe: "
                 f"cookref resolve RECIPE --video {self.video}"
             )
-        return replace(spoken, id=id, language=spoken.language or language)
+        check_limits(spoken, str(self.video))
+        return replace(spoken, id=id, language=language or spoken.language)
 
     def words_to_place_in(self, language: str | None, speech_model: str | None) -> Recipe | None:
         """None if the steps need no placing, or nothing is said."""

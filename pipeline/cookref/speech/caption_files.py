@@ -9,7 +9,7 @@ from cookref.errors import CookrefError
 from cookref.reading.inputs import SUBTITLES, files_in
 from cookref.reading.language import split_name
 
-_LANGUAGES = "en", "de", "tr"  # Where nothing else decides, those of the shipped model.
+LANGUAGES = "en", "de", "tr"  # Where nothing else decides, those of the shipped model.
 
 
 def captions_in(source: Path, ids: Sequence[str]) -> dict[str, tuple[Path, ...]]:
@@ -45,7 +45,7 @@ def by_name(files: Iterable[Path], ids: Collection[str]) -> dict[str, tuple[Path
 
 def likeliest_first(files: Iterable[Path], language: str | None) -> list[Path]:
     """Forced subtitles translate only signs and foreign phrases."""
-    order = [language, *_LANGUAGES] if language else [None, *_LANGUAGES]
+    order = [language, *LANGUAGES]
 
     def rank(path: Path) -> tuple[bool, int]:
         own = split_name(path.stem)[1]

@@ -5,11 +5,12 @@ from typing import NamedTuple
 import torch
 from jaxtyping import Float
 from torch import Tensor
-from torch.nn.functional import pad
+from torch.nn.functional import normalize, pad
 
 # For each tick: that a step holds it, that a step begins with it, and that one ends with it.
 Scores = Float[Tensor, "step 3 tick"]
 _NEVER = -1e9  # Finite, so that gradients are.
+_SHARPNESS = 12
 
 
 class Chances(NamedTuple):
@@ -24,10 +25,19 @@ class Chances(NamedTuple):
         first, last = self.first.exp(), self.last.exp()
         return ((first - last).cumsum(1) + last).clamp(0, 1)
 
-    def runs(self) -> list[range]:
-        """From each step's median first tick to its median last. Medians keep the order."""
-        firsts, lasts = ((own.exp().cumsum(1) < 0.5).sum(1).tolist() for own in self)
-        return [range(a, max(a, b) + 1) for a, b in zip(firsts, lasts, strict=True)]
+    def spans(self) -> Float[Tensor, "step 2"]:
+        """Start and end in ticks: about as long as is likely, and centred where it is surest."""
+        first, last = (
+            (own.exp().cumsum(1) < 0.5).sum(1) for own in self
+        )  # Medians keep the order.
+        peaks = normalize((self.inside / self.inside.amax(1, keepdim=True)) ** _SHARPNESS, p=1)
+        middles = (peaks @ torch.arange(peaks.shape[1]).double()).clamp(first, last) + 0.5
+        halves = (last + 1 - first).double() / 2
+        # Neighbours that would overlap shrink, as does a step that would jut out of the video.
+        ends = pad(pad(middles, (1, 0)), (0, 1), value=peaks.shape[1])
+        room = (ends.diff() / (pad(halves, (1, 0)) + pad(halves, (0, 1)))).clamp(max=1)
+        halves = halves * torch.minimum(room[:-1], room[1:])
+        return torch.stack([middles - halves, middles + halves], 1).clamp(min=0)
 
 
 def chances(scores: Scores) -> Chances:

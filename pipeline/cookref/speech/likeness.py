@@ -18,7 +18,7 @@ Rarity = Callable[[Float[Tensor, "word dim"]], Float[Tensor, " word"]]
 FEATURES, STEP_MEASURES, RECIPE_MEASURES = 19, 13, 6
 _TICK_SECONDS = 2.0
 _TICKS_PER_STEP = 12  # At least, so that a short video is read as finely as a long one.
-_MOST_CELLS = 1_000_000
+_MOST_TICKS, _MOST_CELLS = 3_600, 1_000_000
 _SPELLING_WIDTH = 512
 _SPELLING_FLOOR, _MEANING_FLOOR = 0.4, 0.3  # Cosines below these are chance.
 
@@ -46,7 +46,7 @@ def compare(
 ) -> Likeness:
     count, said = len(steps), speech.words
     ticks = max(round(duration_seconds / _TICK_SECONDS), _TICKS_PER_STEP * count)
-    ticks = max(min(ticks, _MOST_CELLS // count), count)
+    ticks = max(min(ticks, _MOST_TICKS, _MOST_CELLS // count), count)
     tick_of = (speech.seconds / duration_seconds * ticks).long().clamp(max=ticks - 1)
     written = torch.cat([step.vectors for step in steps])
     # A text's mean holds its language, as well as its subject.

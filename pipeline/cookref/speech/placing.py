@@ -1,6 +1,6 @@
 """Giving times to the steps of a recipe that has none, from speech, pictures or both."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -88,24 +88,24 @@ def _over(chance: NDArray[np.float32] | np.float32, threshold: float) -> NDArray
 
 def _by_pictures(recipe: Recipe, sight: Sight, kept: list[int]) -> Recipe:
     between = ((a + b) / 2 for a, b in pairwise(sight.times))
+    edges = [0.0, *between, sight.duration_seconds]
     runs = align(sight.likeness[kept]) if kept else []
-    return _timed(recipe, kept, runs, [0.0, *between, sight.duration_seconds])
+    return _timed(recipe, kept, ((edges[run.start], edges[run.stop]) for run in runs))
 
 
 def _by_speech(recipe: Recipe, likeness: Likeness, sight: Sight | None, kept: list[int]) -> Recipe:
     if not kept:
-        return _timed(recipe, [], [], [])
+        return _timed(recipe, [], [])
     scores = load_network().timing(likeness.features[kept])
-    edges = np.arange(scores.shape[2] + 1) * likeness.tick_seconds
     if sight:
-        middles = (edges[:-1] + edges[1:]) / 2
+        middles = (np.arange(scores.shape[2]) + 0.5) * likeness.tick_seconds
         seen = [np.interp(middles, sight.times, own) for own in contrast(sight.likeness[kept])]
         scores[:, 0] += _PICTURE_WEIGHT * torch.from_numpy(np.stack(seen))
-    return _timed(recipe, kept, chances(scores).runs(), edges.tolist())
+    return _timed(recipe, kept, (chances(scores).spans() * likeness.tick_seconds).tolist())
 
 
-def _timed(recipe: Recipe, kept: list[int], runs: list[range], edges: Sequence[float]) -> Recipe:
-    bounds = ((round(edges[run.start], 3), round(edges[run.stop], 3)) for run in runs)
+def _timed(recipe: Recipe, kept: list[int], seconds: Iterable[Sequence[float]]) -> Recipe:
+    bounds = ((round(start, 3), round(end, 3)) for start, end in seconds)
     segments = {
         number: Segment(start, end, estimated=True)
         for number, (start, end) in zip(kept, bounds, strict=True)

@@ -8,7 +8,8 @@ from cookref.reading.inputs import parse_captions, read_captions
 from cookref.recipe.records import Recipe
 from cookref.runtime.progress import notify
 from cookref.speech.caption_files import beside, likeliest_first
-from cookref.text.limits import check_limits
+from cookref.text.limits import MAX_WORDS
+from cookref.text.words import count_words
 
 DEFAULT_SIZE = "small"
 _SIZES = "tiny", "base", "small", "medium", "large-v3", "large-v3-turbo"
@@ -67,5 +68,6 @@ def _whisper(model: str | None) -> str:
 def _checked(spoken: Recipe, source: Path) -> Recipe | None:
     if not any(step.segment for step in spoken.steps):
         return None
-    check_limits(spoken, str(source))
+    if sum(count_words(step.text, MAX_WORDS + 1) for step in spoken.steps) > MAX_WORDS:
+        raise CookrefError(f"{source}: it is over the limit of {MAX_WORDS:,} words. Split it.")
     return spoken

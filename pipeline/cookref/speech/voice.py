@@ -61,7 +61,7 @@ def speech_windows(sound: Sound) -> list[Window]:
 @torch.no_grad()
 def _stretches(sound: Sound) -> Iterator[range]:
     threads = torch.get_num_threads()
-    import silero_vad
+    import silero_vad  # type: ignore[import-untyped]
 
     torch.set_num_threads(threads)  # The import sets it to 1.
     with warnings.catch_warnings(action="ignore"):  # Of the deprecation of TorchScript.

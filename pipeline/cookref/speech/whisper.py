@@ -4,7 +4,6 @@ import json
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from statistics import mode
 from typing import Any
 
 import torch
@@ -15,6 +14,7 @@ from cookref.errors import CookrefError
 from cookref.runtime.device import device, loaded_once
 from cookref.runtime.hub import MissingModelError, model_folder
 from cookref.runtime.progress import progress
+from cookref.speech.caption_files import LANGUAGES
 from cookref.speech.voice import Window
 from cookref.store.files import read_text
 from cookref.text.sentences import sentence_spans
@@ -24,6 +24,8 @@ from cookref.vision.pretrained import load_pretrained
 
 _FILES = "generation_config.json", "preprocessor_config.json", "tokenizer.json"
 _WINDOWS_PER_BATCH = 6
+_KNOWN_LOG_ODDS = 4.0  # In favour of the languages that cookref knows.
+_SURE = 0.99
 _LOOP_COMPRESSION = 2.4  # Whisper's own sign of a decoder that repeats itself.
 _TOKENS_PER_SECOND = 12  # Faster than anyone speaks; it ends a loop early.
 
@@ -47,17 +49,21 @@ class Whisper:
 
     @torch.no_grad()
     def language_of(self, sound: Sound, windows: Sequence[Window]) -> str:
-        """By a vote of windows from all over, the middle one first: an opening may be a song."""
+        """From windows all over, the middle one first: an opening may be a song."""
         if not self._languages:
             return "en"
-        spread = (windows[len(windows) * n // 6] for n in (3, 1, 5))
-        votes: list[int] = []
-        for window in dict.fromkeys(spread):
+        tokens, codes = list(self._languages), list(self._languages.values())
+        start = torch.tensor([[self._model.config.decoder_start_token_id]], device=device())
+        prior = torch.tensor([_KNOWN_LOG_ODDS * (code in LANGUAGES) for code in codes])
+        logits = []
+        for window in dict.fromkeys(windows[len(windows) * n // 6] for n in (3, 1, 5)):
             features = self._features(sound, [window])["input_features"]
-            votes += self._model.detect_language(features).tolist()
-            if votes.count(votes[-1]) > 1:
+            output = self._model(features, decoder_input_ids=start)
+            logits.append(output.logits[0, 0, tokens].float().cpu())
+            chances = (torch.stack(logits).mean(0) + prior).softmax(0)
+            if chances.max() > _SURE:
                 break
-        return self._languages[mode(votes)]
+        return codes[int(chances.argmax())]
 
     def transcribe(self, sound: Sound, windows: Sequence[Window], language: str) -> Iterator[Line]:
         if language not in (self._languages.values() or ["en"]):

@@ -26,13 +26,12 @@ def has_sound(path: Path) -> bool:
 
 def read_sound(path: Path, language: str | None = None) -> Sound:
     """Of the track in that language, or else the default one. Gaps in it are silence."""
-    samples = bytearray()
+    samples, origin = bytearray(), origin_seconds(path)
     with open_video(path) as (file, _):
-        origin = origin_seconds(file)
         for stream in preferred(_playable(file), language)[:1]:
             for frame in _resampled(file, stream):
                 own, written = frame.to_ndarray()[0], len(samples) // 2
-                start = written if frame.pts is None else round((frame.time - origin) * RATE)
+                start = written if frame.time is None else round((frame.time - origin) * RATE)
                 check_seconds(path, max(start, written) / RATE)
                 if start - written > _DRIFT_SAMPLES:
                     samples += bytes(2 * (start - written))

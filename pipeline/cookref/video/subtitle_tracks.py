@@ -26,12 +26,12 @@ def subtitle_tracks(path: Path, language: str | None = None) -> Iterator[str]:
     for number in numbers:
         with open_video(path) as (file, _):
             stream = next(own for own in file.streams.subtitles if own.index == number)
-            text = to_webvtt(_lines(file, stream), language_of(stream))
+            text = to_webvtt(_lines(file, stream, origin_seconds(path)), language_of(stream))
         yield text
 
 
-def _lines(file: InputContainer, stream: SubtitleStream) -> Iterator[Line]:
-    origin, tick = origin_seconds(file), float(stream.time_base or 1)
+def _lines(file: InputContainer, stream: SubtitleStream, origin: float) -> Iterator[Line]:
+    tick = float(stream.time_base or 1)
     with suppress(IndexError):  # See `packets_of`.
         for packet in file.demux(stream):
             if packet.pts is not None and packet.size:
