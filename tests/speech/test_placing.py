@@ -129,14 +129,15 @@ def test_pictures_alone_leave_out_a_step_or_the_whole_recipe():
     assert hits(place(salad, sight())) == 5
     assert hits(one := place(salad, sight([0.9, 0.9, 0.02, 0.9, 0.9]))) == 4
     assert one.steps[2].segment is None
-    assert not any(segments(place(salad, sight([0.1, 0.1, 0.4, 0.1, 0.1]))))
+    assert not any(segments(place(salad, sight([0.05, 0.05, 0.2, 0.05, 0.05]))))
 
 
 def test_speech_and_pictures_are_weighed_together():
     salad, cake, captions = written(*SALAD["en"]), written(*CAKE["en"]), spoken(SAID["en"])
-    assert hits(place(salad, sight([0.2] * 5), captions)) == 5
+    assert hits(place(salad, sight([0.07] * 5), captions)) == 5
     assert not any(segments(place(cake, sight([0.3] * 5), captions)))
-    assert hits(place(cake, sight([0.6] * 5), spoken("Hello, and welcome to my channel!"))) == 5
+    assert hits(place(cake, sight([0.8] * 5), captions)) == 5
+    assert hits(place(cake, sight([0.15] * 5), spoken("Hello, and welcome to my channel!"))) == 5
     late = sight(true=[(start + 5, end + 5) for start, end in TRUE])
     starts = [
         sum(own.start_seconds for own in segments(place(salad, seen, captions)))

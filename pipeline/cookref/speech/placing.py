@@ -29,7 +29,8 @@ class Sight(NamedTuple):
 Place = Callable[[Recipe, Sight], Recipe]
 
 # By pictures alone, a step is not shown below the first, nor a recipe below the second on average.
-_STEP_SHOWN, _RECIPE_SHOWN = 0.15, 0.3
+# `shown` starts from even odds, but users mostly bring the right recipe.
+_STEP_SHOWN, _RECIPE_SHOWN = 0.04, 0.1
 _PICTURE_WEIGHT = 0.1  # Of a deviation in likeness, against the log odds that speech gives a tick.
 _FEW_WORDS = 40  # A greeting or a jingle does not show what a video is about.
 
@@ -62,8 +63,10 @@ def place(recipe: Recipe, sight: Sight | None, spoken: Recipe | None = None) -> 
     likeness = compare(step_words(recipe), speech, duration, same_language, load_network().rarity)
     heard = _heard(likeness)
     both = heard.plus(seen)
-    if sight and heard.recipe < 0 and (both.recipe >= 0 or len(speech.seconds) < _FEW_WORDS):
-        return _by_pictures(recipe, sight, seen.kept())  # The words are of something else.
+    if sight and heard.recipe < 0:  # The words may be of something else, such as a song's.
+        is_seen = sight.shown is not None and sight.shown.mean() > 0.5
+        if is_seen or both.recipe >= 0 or len(speech.seconds) < _FEW_WORDS:
+            return _by_pictures(recipe, sight, seen.kept())
     return _by_speech(recipe, likeness, sight, both.kept())
 
 
