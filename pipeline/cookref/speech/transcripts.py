@@ -39,5 +39,7 @@ def _listen(video: Path, model: str, language: str | None) -> str:
         return to_webvtt([], None)
     notify(f"{video}: listening to {sum(own.seconds for own in windows):.0f} s of speech.")
     whisper = load_whisper(model)
-    language = language or whisper.language_of(sound, windows)
+    if language is None:
+        language = whisper.language_of(sound, windows)
+        notify(f"{video}: the language sounds like {language}.")
     return to_webvtt(whisper.transcribe(sound, windows, language), language)
