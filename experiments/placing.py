@@ -4,10 +4,7 @@ Run `python -m experiments.placing fit DATA`, or `score DATA SPLIT`. DATA holds 
 spoken-steps, youcook2-annotations and mmar.
 """
 
-import gzip
-import json
 import random
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -20,9 +17,9 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from torch import Tensor
 
 from cookref.corpus.loading import load_corpus
-from cookref.corpus.youcook2 import read_youcook2
+from cookref.corpus.spoken_steps import video_of
+from cookref.corpus.youcook2 import read_dishes, read_youcook2
 from cookref.evaluate.placing import Pair, score_placing
-from cookref.recipe.records import Recipe, Segment, Step
 from cookref.speech.chain import chances
 from cookref.speech.likeness import Likeness, compare
 from cookref.speech.network import WEIGHTS, Network, Verdict
@@ -50,9 +47,7 @@ class Case(NamedTuple):
 
 def read_pairs(data: Path, split: str, translated: bool = False) -> list[Pair]:
     """YouCook2's steps, or MMAR's in German and Turkish, with the English that is spoken."""
-    with gzip.open(data / "spoken-steps" / "sentences.jsonl.gz", "rt") as file:
-        videos = [own for own in map(json.loads, file) if own["split"] == split]
-    spoken = {video["video_id"]: _spoken(video) for video in videos}
+    spoken = {video_of(own.id): own for own in load_corpus([data / "spoken-steps"]).split(split)}
     written = (
         [own for own in load_corpus([data / "mmar"]).recipes if own.language != "en"]
         if translated
@@ -61,24 +56,8 @@ def read_pairs(data: Path, split: str, translated: bool = False) -> list[Pair]:
     return [(own, spoken[own.id]) for own in written if own.id in spoken]
 
 
-def _spoken(video: dict) -> Recipe:
-    texts = [re.sub(" (?=n?')", "", own["text"]) for own in video["sentences"]]
-    starts = [own["start_s"] for own in video["sentences"]]
-    ends = [*starts[1:], starts[-1] + 0.4 * len(texts[-1].split())]
-    steps = (
-        Step(text, segment=Segment(start, end) if start < end else None)
-        for text, start, end in zip(texts, starts, ends, strict=True)
-    )
-    return Recipe(video["video_id"], tuple(steps), "en")
-
-
-def read_dishes(data: Path) -> dict[str, str]:
-    videos = json.loads((data / _YOUCOOK2).read_text())["database"]
-    return {id: video["recipe_type"] for id, video in videos.items()}
-
-
 def read_cases(data: Path) -> Iterator[Case]:
-    dishes, speeches = read_dishes(data), {}
+    dishes, speeches = read_dishes(data / _YOUCOOK2), {}
     for written, spoken in read_pairs(data, "train") + read_pairs(data, "train", translated=True):
         if all(segments := [step.segment for step in written.steps]):
             if spoken.id not in speeches:
@@ -211,7 +190,9 @@ def fit(data: Path) -> None:
 @app.command()
 def score(data: Path, split: str) -> None:
     for name, translated in (("English", False), ("German or Turkish with English speech", True)):
-        print(name, score_placing(read_pairs(data, split, translated), read_dishes(data)))
+        print(
+            name, score_placing(read_pairs(data, split, translated), read_dishes(data / _YOUCOOK2))
+        )
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ class _Annotation(BaseModel):
 
 class _Video(BaseModel):
     annotations: list[_Annotation]
+    recipe_type: str | int | None = None
 
 
 class YouCook2(BaseModel):
@@ -30,7 +31,16 @@ class YouCook2(BaseModel):
 
 
 def read_youcook2(path: Path) -> dict[str, Recipe]:
-    return {r.id: r for r in read_json(path, YouCook2, "YouCook2's annotation JSON").recipes()}
+    return {recipe.id: recipe for recipe in _read(path).recipes()}
+
+
+def read_dishes(path: Path) -> dict[str, str]:
+    """Which dish each video cooks."""
+    return {id: str(video.recipe_type or id) for id, video in _read(path).database.items()}
+
+
+def _read(path: Path) -> YouCook2:
+    return read_json(path, YouCook2, "YouCook2's annotation JSON")
 
 
 def _step(annotation: _Annotation) -> Step:

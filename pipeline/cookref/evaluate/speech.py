@@ -2,14 +2,33 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
-from cookref.corpus.spoken_steps import Judgement
+from cookref.corpus.corpus import Corpus
+from cookref.corpus.spoken_steps import Judgement, video_of
+from cookref.corpus.youcook2 import read_dishes, read_youcook2
 from cookref.evaluate.intervals import interval
 from cookref.evaluate.links import Counts, Pair, percent
 from cookref.recipe.records import Step
 
 _STEM = 4  # Transcripts misspell the ends of words.
+
+
+def speech_details(pairs: Sequence[Pair], corpus: Corpus, youcook2: Path | None) -> dict[str, Any]:
+    """Empty for a corpus without transcripts. Placing needs YouCook2's written steps."""
+    if not (pairs := [pair for pair in pairs if pair[0].id in corpus.judgements]):
+        return {}
+    details = speech_scores(pairs, corpus.judgements)
+    written = read_youcook2(youcook2) if youcook2 else {}
+    both = [(written[id], gold) for gold, _ in pairs if (id := video_of(gold.id)) in written]
+    if not (youcook2 and both):
+        return details | {"placed": "not measured"}
+    from cookref.evaluate.placing import score_placing  # It loads torch.
+
+    for name, own in score_placing(both, read_dishes(youcook2)).items():
+        details |= {name: own["percent"], f"{name}_interval": own["interval"]}
+    return details
 
 
 def speech_scores(

@@ -34,6 +34,6 @@ class Resolution(Recipe):
         return to_table([self])
 
     def _repr_html_(self) -> str:
-        page, height = html.escape(self.export("html")), 200 + 70 * len(self.steps)
+        page, height = html.escape(self.export("html")), min(800, 480 + 50 * len(self.steps))
         style = f"width:100%;height:{height}px;border:0"
         return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'

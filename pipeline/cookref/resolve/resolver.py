@@ -16,6 +16,7 @@ from cookref.resolve.jobs import Job, as_jobs
 from cookref.resolve.model_folder import load_model, read_config
 from cookref.resolve.placer import Placer
 from cookref.resolve.resolution import Resolution
+from cookref.resolve.transcripts import with_sentences
 from cookref.text.checkpoint import Checkpoint
 from cookref.text.document import DocumentReader, batches
 from cookref.text.encoder import FrozenEncoder
@@ -68,6 +69,8 @@ class Resolver:
         own = [self._with_language(job.with_steps(self._speech_model)) for job in jobs]
         if mentions == "gold":
             own = list(map(with_one_action_a_step, own))
+        else:
+            own = [with_sentences(r, self._model, self._reader, self._encoder) for r in own]
         documents = [self._reader.read(recipe) for recipe in own]
         results: list[Resolution] = []
         for part in batches(documents):
