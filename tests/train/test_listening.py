@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import torch
 
 from cookref.corpus.loading import load_corpus
@@ -20,7 +18,7 @@ def test_new_heads_tell_talk_from_cooking_in_unseen_narration():
 
     def examples(convention, split, most):
         own = (r for r in corpus.split(split) if corpus.conventions[r.id] == convention)
-        recipes = [replace(r, ingredients=()) for r in own if r.language == "tr"][:most]
+        recipes = [r for r in own if r.language == "tr"][:most]
         return encode([Example(recipe, None, None, None, convention) for recipe in recipes])
 
     listener = Listener(768)
