@@ -24,8 +24,10 @@ class Clauses:
     batch: Batch
 
     @classmethod
-    def of(cls, verbs: Spans, batch: Batch) -> "Clauses":
-        stops = batch.sentences.last[~torch.isin(batch.sentences.unit, verbs.unit)]
+    def of(cls, verbs: Spans, batch: Batch, skipped: Tensor | None = None) -> "Clauses":
+        """`skipped` marks the sentences that need a verb to get a clause."""
+        is_bare = ~torch.isin(batch.sentences.unit, verbs.unit)
+        stops = batch.sentences.last[is_bare if skipped is None else is_bare & ~skipped]
         every = verbs.join(batch.spans(stops, stops))
         return cls(every.take(every.first.argsort(stable=True)), batch)
 

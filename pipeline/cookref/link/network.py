@@ -79,8 +79,8 @@ class Network(nn.Module):
             is_talk = self.listener.is_talk(batch, self.config.talk_threshold)
             kept = kept[(kept < detection.worded) | ~is_talk[detection.candidates.unit[kept]]]
         verb_words = kept[kept >= detection.worded] - detection.worded
-        clauses = Clauses.of(self._verbs(views, batch, verb_words), batch)
         worded = detection.candidates.take(kept[kept < detection.worded])
+        clauses = self._clauses(self._verbs(views, batch, verb_words), worded, batch)
         worded = worded._replace(unit=self._owners(views, worded, clauses))
         logits = mean(member.zero_logits(words, worded, clauses) for member, words in views)
         unspoken = ((logits > 0) & clauses.has_verb).nonzero()[:, 0]
@@ -103,10 +103,19 @@ class Network(nn.Module):
             spans = batch.spans(words, words)
             logits = mean(m.detector.verb(m.spans(own, spans))[:, 0] for m, own in views)
             verbs = verbs.join(self._verbs(views, batch, words[logits > 0]))
-        clauses, owners = Clauses.of(verbs, batch), batch.given_owners
+        clauses, owners = self._clauses(verbs, mentions, batch), batch.given_owners
         unit, is_unknown = clauses.at(owners), owners < 0
         unit[is_unknown] = self._owners(views, mentions.take(is_unknown), clauses)
         return Parse(clauses, mentions._replace(unit=unit))
+
+    def _clauses(self, verbs: Spans, mentions: Spans, batch: Batch) -> Clauses:
+        """Talk that names nothing is passed over, or it would part a pronoun from its food."""
+        if not self.listener:
+            return Clauses.of(verbs, batch)
+        recipe = batch.sentence_recipe
+        is_later = recipe.diff(prepend=integers([-1])) == 0  # Each recipe keeps a clause.
+        is_idle = is_later & ~torch.isin(batch.sentences.unit, mentions.unit)
+        return Clauses.of(verbs, batch, is_idle & self.listener.is_spoken(batch)[recipe])
 
     def _verbs(self, views: Views, batch: Batch, words: Int[Tensor, " word"]) -> Spans:
         """Verb words in a row may be one verb ("set aside") or two ("ekleyip pişirin")."""

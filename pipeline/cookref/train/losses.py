@@ -24,6 +24,8 @@ from cookref.train.teachers import EXACT, WHOLE
 _RELATION_WEIGHTS = {"coreference": 1.0, "near_identity": 1.0, "bridging": 3.0}
 _BESIDE_A_VERB = 0.1  # Corpora differ on whether "stir in" and "allow to cool" are one verb.
 _NO_MENTION = 0.3
+# In a misheard transcript much goes unlabelled, so a missing label says little.
+_UNLABELLED_SPEECH = 0.25
 
 
 def mention_loss(detection: Detection, gold: Gold) -> Tensor:
@@ -38,7 +40,7 @@ def mention_loss(detection: Detection, gold: Gold) -> Tensor:
     weights[rest] = gold.teaches("zeros")[recipe[rest]] * has_zeros
     worded = index[kind != ZERO]
     is_pronoun = (kind[kind != ZERO] == PRONOUN).float()
-    total = _binary(detection.logits, labels, weights)
+    total = _binary(detection.logits, labels, weights * _trust(labels, recipe, gold))
     return total + _binary(detection.pronoun_logits[worded], is_pronoun, weights[worded])
 
 
@@ -57,7 +59,8 @@ def verb_loss(detection: Detection, gold: Gold) -> Tensor:
     is_lost = gold.where(lambda own: own.convention == "steps")[recipe] > 0
     is_lost &= ~torch.isin(batch.word_sentence, verbs.unit)
     weights = weights * ~is_lost * torch.where(is_beside, _BESIDE_A_VERB, 1)
-    return _binary(detection.logits[detection.worded :], labels, weights * (detection.room > 0))
+    weights = weights * (detection.room > 0) * _trust(labels, recipe, gold)
+    return _binary(detection.logits[detection.worded :], labels, weights)
 
 
 def break_loss(member: Member, words: Words, gold: Gold) -> Tensor:
@@ -81,7 +84,8 @@ def zero_loss(member: Member, words: Words, parse: Parse, gold: Gold) -> Tensor:
     clauses, mentions = parse.clauses, parse.mentions
     logits = member.zero_logits(words, mentions, clauses)
     labels = torch.zeros_like(logits).index_fill(0, mentions.unit[mentions.kind == ZERO], 1)
-    return _binary(logits, labels, gold.teaches("zeros")[clauses.recipe] * clauses.has_verb)
+    weights = gold.teaches("zeros")[clauses.recipe] * clauses.has_verb
+    return _binary(logits, labels, weights * _trust(labels, clauses.recipe, gold))
 
 
 def food_loss(member: Member, words: Words, gold: Gold) -> Tensor:
@@ -161,6 +165,11 @@ def entry_loss(member: Member, words: Words, graph: Graph, links: Tensor, gold: 
         if labels.numel():
             total = total + _binary(logits, labels.expand_as(logits), weight) / len(logits)
     return total
+
+
+def _trust(labels: Tensor, recipe: Tensor, gold: Gold) -> Tensor:
+    is_heard = gold.where(lambda own: own.convention == "spoken_steps")[recipe] > 0
+    return torch.where(is_heard & (labels == 0), _UNLABELLED_SPEECH, 1)
 
 
 def covered_words(spans: Spans, batch: Batch) -> Tensor:
