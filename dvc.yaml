@@ -186,6 +186,7 @@ stages:
     cmd: python -m stages.frame_features
     deps:
       - data/inputs/frame_features.txt
+      - data/corpus/recipes
       - features/frames
       - pipeline/cookref/__init__.py
       - pipeline/cookref/errors.py
@@ -615,6 +616,8 @@ stages:
       - features/text_features
       - features/frames
       - features/scored_boxes.parquet
+      - features/frame_features
+      - features/step_vectors
       - features/best_frames
       - features/regions
       - features/segment_features

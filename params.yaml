@@ -19,8 +19,9 @@ frames:
   max_height: 360
 
 frame_features:
-  architecture: ViT-B-32-quickgelu
-  weights: timm/vit_base_patch32_clip_224.openai
+  architecture: siglip # siglip, or one of open_clip's, such as ViT-B-32-quickgelu
+  weights: google/siglip-base-patch16-224
+  every: 3
 
 text_features:
   encoder: FacebookAI/xlm-roberta-base
@@ -33,6 +34,7 @@ text_map:
 regions:
   detector: google/owlvit-base-patch32
   pixels: 768
+  shape: frame # frame, square
   top_k: 50
   features: detector # detector, clip, or a folder of your own
 
@@ -42,7 +44,7 @@ segment_features:
 
 model:
   fusion: none # none, frame_cos, frame_span, video_xclip, video_git
-  localization: joint # joint, find2find, dvsa, none
+  localization: calibrated # calibrated, joint, find2find, dvsa, none
   actions: verbs # verbs, sentences
   mentions: detected # detected, candidates, gold
   span: projected # projected, boundary
@@ -57,7 +59,7 @@ model:
   dropout: 0.1
   link_threshold: 0.5
   input_threshold: 0.4
-  box_threshold: 0.025
+  box_threshold: 0.3
 
 train:
   seed: 0

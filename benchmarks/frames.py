@@ -20,6 +20,7 @@ from cookref.store.tables import vectors
 from cookref.video import read_frames
 from cookref.video.params import FrameParams
 from cookref.video.sampling import write_frames
+from cookref.video.segments import segments_of
 from cookref.vision.best_frames import choose_frames
 from cookref.vision.clip import load_clip
 from cookref.vision.frame_features import write_frame_features
@@ -30,15 +31,17 @@ _TIMES = [second + 0.5 for second in range(SECONDS)]
 _NUMBERS = [int(time * FPS) for time in _TIMES]
 _STEP_SECONDS = 20
 _TEXTS = ["peel the garlic", "grate the cucumber", "chop the cucumber"] * 3
+CLIP = FrameFeatureParams(
+    architecture="ViT-B-32-quickgelu", weights="timm/vit_base_patch32_clip_224.openai"
+)
 
 
 def usual_clip() -> tuple[Any, Any, Any]:
-    params = defaults(FrameFeatureParams)
-    weights = str(model_file(params.weights, "open_clip_model.safetensors"))
+    weights = str(model_file(CLIP.weights, "open_clip_model.safetensors"))
     model, _, preprocess = open_clip.create_model_and_transforms(
-        params.architecture, weights, device=device()
+        CLIP.architecture, weights, device=device()
     )
-    return model.eval(), preprocess, open_clip.get_tokenizer(params.architecture)
+    return model.eval(), preprocess, open_clip.get_tokenizer(CLIP.architecture)
 
 
 def _with_decord(path: Path) -> Any:
@@ -82,7 +85,8 @@ def best_frames() -> Iterator[Row]:
         Step(text, segment=Segment(n * _STEP_SECONDS, (n + 1) * _STEP_SECONDS))
         for n, text in enumerate(_TEXTS)
     )
-    recipe, params = Recipe("bench", tuple(steps)), defaults(FrameFeatureParams)
+    recipe = Recipe("bench", tuple(steps))
+    segments = segments_of([recipe])
 
     @torch.no_grad()
     def usual(_: int) -> Any:
@@ -98,19 +102,19 @@ def best_frames() -> Iterator[Row]:
         return frames.cpu(), best
 
     def prepare() -> Callable[[int], Any]:
-        clip = load_clip(params)
+        clip = load_clip(CLIP)
 
         def ours(_: int) -> Any:
             with tempfile.TemporaryDirectory() as folder:
                 shard, features = Path(folder, "frames"), Path(folder, "features")
                 write_frames(
                     {0.0: path},
-                    [s.segment for s in recipe.steps if s.segment],
+                    segments,
                     [],
                     defaults(FrameParams),
                     shard,
                 )
-                write_frame_features(shard, params, features)
+                write_frame_features(shard, segments, CLIP, features)
                 frames = torch.from_numpy(vectors(FRAME_FEATURES.read(features)["vector"])).float()
             choices = choose_frames(recipe, clip.encode_texts(_TEXTS), _TIMES, frames)
             return frames, [int(own.best_seconds) % _STEP_SECONDS for own in choices.values()]

@@ -30,6 +30,28 @@ def region_models(regions: RegionParams, frames: FrameFeatureParams) -> list[str
 
 def check_shipped_map() -> None:
     """Between other encoders of the same widths, it would give wrong boxes and no error."""
+    for name, value, shipped in _departures():
+        raise CookrefError(
+            f"params.yaml: {name} is {value}, but the shipped text map was fitted with "
+            f"{shipped}. Use that, or fit your own map: -S text_map.source=fitted."
+        )
+
+
+def check_calibration() -> None:
+    """The same holds for the default localizer's weights, but any text encoder will do."""
+    departures = [own for own in _departures() if not own[0].startswith("text_features")]
+    if (regions := read_params(RegionParams)).is_users_own:
+        departures.append(("regions.features", regions.features, "detector"))
+    for name, value, shipped in departures:
+        raise CookrefError(
+            f"params.yaml: {name} is {value}, but the default localizer was calibrated with "
+            f"{shipped}. Use that, or train one: -S model.localization=joint "
+            "-S model.box_threshold=0.025."
+        )
+
+
+def _departures() -> list[tuple[str, object, object]]:
+    """Each param of the encoders that differs from the shipped model's, with both values."""
     config = json.loads(read_text(SHIPPED_MODEL / "config.json"))
     shipped = _spaces(
         TextFeatureParams.from_sections(config),
@@ -39,12 +61,7 @@ def check_shipped_map() -> None:
     own = _spaces(
         read_params(TextFeatureParams), read_params(FrameFeatureParams), read_params(RegionParams)
     )
-    for name, value in own.items():
-        if value != shipped[name]:
-            raise CookrefError(
-                f"params.yaml: {name} is {value}, but the shipped text map was fitted with "
-                f"{shipped[name]}. Use that, or fit your own map: -S text_map.source=fitted."
-            )
+    return [(name, own[name], shipped[name]) for name in own if own[name] != shipped[name]]
 
 
 def _spaces(

@@ -1,27 +1,26 @@
-"""Encode every sampled frame with CLIP."""
+"""Encode the sampled frames with the picture encoder."""
 
 from functools import partial
 
+from cookref.corpus.store import read_corpus
 from cookref.runtime.device import fast_dtype
 from cookref.runtime.executor import RunParams
 from cookref.store.hashing import file_digest
 from cookref.store.shards import Job, build_shards, shards_in
+from cookref.video.segments import segments_of
 from cookref.vision.frame_features import write_frame_features
 from cookref.vision.params import FrameFeatureParams
 from stages._encoders import folder_digest
-from stages._stage import FEATURES, read_params, run
+from stages._stage import CORPUS, FEATURES, read_params, run
 
 
 def main() -> None:
     params = read_params(FrameFeatureParams)
-    jobs = [
-        Job(
-            video_id,
-            (file_digest(frames), params, folder_digest(params.weights), fast_dtype()),
-            partial(write_frame_features, frames.absolute(), params),
-        )
-        for video_id, frames in shards_in(FEATURES / "frames").items()
-    ]
+    recipes, jobs = read_corpus(CORPUS / "recipes").by_video(), []
+    for video_id, frames in shards_in(FEATURES / "frames").items():
+        work = segments_of(recipes[video_id]), params
+        inputs = file_digest(frames), work, folder_digest(params.weights), fast_dtype()
+        jobs.append(Job(video_id, inputs, partial(write_frame_features, frames.absolute(), *work)))
     build_shards(jobs, FEATURES / "frame_features", read_params(RunParams))
 
 

@@ -22,6 +22,7 @@ from cookref.store.shards import Job, build_shards, shards_in
 from cookref.video.manifest import Entry
 from cookref.video.params import FrameParams
 from cookref.video.sampling import write_frames
+from cookref.video.segments import segments_of
 from cookref.video.store import read_sizes
 from stages._stage import CORPUS, FEATURES, INPUTS, read_params, run, user_path
 
@@ -38,9 +39,7 @@ def main() -> None:
     for video_id, own in entries.items():
         parts = {_start_seconds(entry, youcook2): entry for entry in own}
         is_whole[video_id] = not (root / own[0].path).is_dir()
-        segments = list(
-            dict.fromkeys(s.segment for r in recipes[video_id] for s in r.steps if s.segment)
-        )
+        segments = segments_of(recipes[video_id])
         work = segments, wanted_times(boxes[video_id], is_whole[video_id]), params
         paths = {start: (root / entry.path).absolute() for start, entry in parts.items()}
         hashes = {start: entry.sha256 for start, entry in parts.items()}

@@ -1,17 +1,18 @@
-"""Fit the map into the English text spaces on training ids, and map every step into CLIP's."""
+"""Fit the map into the English text spaces on training ids, and give every step its vector."""
 
 from cookref.corpus.params import DataParams
 from cookref.corpus.store import read_corpus
+from cookref.runtime.progress import progress
 from cookref.store.shards import clear_store, shard_path
 from cookref.text.document import DocumentReader
 from cookref.text.params import TextFeatureParams
 from cookref.text.store import read_text_features
-from cookref.vision.clip import load_clip
+from cookref.vision.frame_features import load_frame_encoder
 from cookref.vision.params import FrameFeatureParams, RegionParams, TextMapParams
 from cookref.vision.passages import Encoded, step_passages
 from cookref.vision.proposals import Proposer
 from cookref.vision.step_store import write_step_vectors
-from cookref.vision.text_map import TextMap, aligned, fit_text_map
+from cookref.vision.text_map import TextMap, aligned, fit_text_map, remembering
 from stages._encoders import check_shipped_map
 from stages._stage import CORPUS, FEATURES, read_params, run, user_path
 
@@ -32,7 +33,7 @@ def main() -> None:
     encoded = {
         r: Encoded(r, reader.read(r), own) for r, own in zip(corpus.recipes, pieces, strict=True)
     }
-    encode_steps = load_clip(frames).encode_texts
+    encode_steps = remembering(load_frame_encoder(frames).encode_texts)
     if params.source == "shipped":
         text_map = TextMap.load(user_path("shipped"))
     else:
@@ -41,7 +42,7 @@ def main() -> None:
             [encoded[r] for r in corpus.split("train")], encode_steps, encode_phrases, params.ridge
         )
     text_map.save(out)
-    for video_id, recipes in corpus.by_video().items():
+    for video_id, recipes in progress(corpus.by_video().items(), "step_vectors"):
         vectors = {
             r.language: aligned(step_passages(encoded[r]), r.language, text_map.steps, encode_steps)
             for r in recipes

@@ -7,6 +7,7 @@ from cookref.errors import CookrefError
 from cookref.link.config import ModelConfig, VisionConfig
 from cookref.link.examples import Stores
 from cookref.link.params import ModelParams
+from cookref.localize.calibration import Calibration
 from cookref.resolve.model_folder import save_model
 from cookref.runtime.device import make_repeatable
 from cookref.store.files import work_folder, write_json
@@ -44,6 +45,8 @@ def main() -> None:
     save_model(model, MODEL)
     if vision:
         TextMap.load(FEATURES / "text_map").save(MODEL)
+    if shape.localization == "calibrated":
+        Calibration.load(user_path("shipped")).save(MODEL)
     write_json(MODEL.parent / "curve.json", curve)
     checkpoint.unlink(missing_ok=True)
 
@@ -62,8 +65,7 @@ def _vision(shape: ModelParams, stores: Stores, training_ids: set[str]) -> Visio
         regions=read_params(RegionParams),
         segment_features=read_params(SegmentFeatureParams),
         picture_width=STEP_VECTORS.width(one_of(stores.pictures(shape.fusion))),
-        region_width=REGIONS.width(one_of(stores.shards("regions")))
-        * (shape.localization != "none"),
+        region_width=REGIONS.width(one_of(stores.shards("regions"))) * shape.trains_localizers,
     )
 
 

@@ -15,6 +15,7 @@ from cookref.runtime.executor import RunParams
 from cookref.runtime.progress import notify
 from cookref.store.files import write_json, write_text
 from cookref.store.hashing import bytes_digest, digest, tree_digest
+from cookref.store.shipped import CALIBRATION
 from cookref.text.params import TextFeatureParams
 from cookref.train.params import TrainParams
 from cookref.video.manifest import list_footage
@@ -26,7 +27,7 @@ from cookref.vision.params import (
     TextMapParams,
 )
 from stages._corpora import corpus_sources
-from stages._encoders import check_shipped_map, folder_digest, region_models
+from stages._encoders import check_calibration, check_shipped_map, folder_digest, region_models
 from stages._stage import INPUTS, TEXT_ONLY, read_params, run, user_path
 
 _OTHER_SECTIONS = (RunParams, FrameParams, SegmentFeatureParams)
@@ -38,25 +39,31 @@ def main() -> None:
         read_params(record)
     if data.videos and read_params(TextMapParams).source == "shipped":
         check_shipped_map()
+    is_calibrated = model.localization == "calibrated"
+    if is_calibrated:
+        check_calibration()
     files = [own for source in corpus_sources(data) for own in corpus_files(source).items()]
-    _take_stock(data, [(str(path), bytes_digest(content)) for path, content in files])
+    _take_stock(
+        data, [(str(path), bytes_digest(content)) for path, content in files], is_calibrated
+    )
     _note_segment_encoder(model.fusion)
     filmed = {name_parts(path.name)[0] for path, _ in files if path.suffix.lower() == ".vtt"}
     _list_videos(data, filmed, model.needs_video)
 
 
-def _take_stock(data: DataParams, corpus: list[tuple[str, str]]) -> None:
+def _take_stock(data: DataParams, corpus: list[tuple[str, str]], is_calibrated: bool) -> None:
     """A file per stage, which changes when anything that the stage reads from outside does."""
     regions, frames = read_params(RegionParams), read_params(FrameFeatureParams)
     encoder = read_params(TextFeatureParams).encoder
     folders = (str(user_path(name).parent / "RR") for name in data.box_files)
     sentences = [folder for folder in folders if user_path(folder).is_dir()]
+    calibration = str(user_path("shipped") / CALIBRATION)
     outside = {
         "corpus": [*data.box_files, data.segments, *sentences],
         "frames": [data.segments],
         "regions": [regions.features if regions.is_users_own else None],
         "text_map": ["shipped" if read_params(TextMapParams).source == "shipped" else None],
-        "train": [read_params(TrainParams).start_from],
+        "train": [read_params(TrainParams).start_from, calibration if is_calibrated else None],
         "evaluate": [read_params(EvaluateParams).against],
     }
     models = {

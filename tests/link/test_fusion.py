@@ -6,7 +6,7 @@ import random
 import cv2
 import pytest
 import torch
-from transformers import GitConfig, GitModel
+from transformers import CLIPImageProcessor, GitConfig, GitModel
 
 from cookref import Antecedent, Mention, Recipe, Segment, Step
 from cookref.link.batch import Example
@@ -23,7 +23,7 @@ from cookref.train.params import TrainParams
 from cookref.train.trainer import Trainer
 from cookref.video import read_frames
 from cookref.video.pictures import to_jpeg
-from cookref.vision.clip import load_clip
+from cookref.vision.frame_features import load_frame_encoder
 from cookref.vision.params import FrameFeatureParams, RegionParams, SegmentFeatureParams
 from cookref.vision.segments import SegmentEncoder
 from tests.support import SAMPLE, params
@@ -53,7 +53,7 @@ def jpegs():
 
 def picture_vectors(fusion, jpegs, folder):
     if not fusion.startswith("video_"):
-        return load_clip(params(FrameFeatureParams)).encode_frames(jpegs)
+        return load_frame_encoder(params(FrameFeatureParams)).encode_frames(jpegs)
     model = params(SegmentFeatureParams).video_xclip
     if fusion == "video_git":
         small = {
@@ -70,8 +70,9 @@ def picture_vectors(fusion, jpegs, folder):
             **small,
         )
         GitModel(config).save_pretrained(model := str(folder))
+        CLIPImageProcessor(size=64, crop_size=64).save_pretrained(folder)
     segments = [Segment(second, second + 1) for second in range(len(jpegs))]
-    return SegmentEncoder(fusion, model).encode(segments, range(len(jpegs)), jpegs)
+    return SegmentEncoder(fusion, model).encode(segments, range(len(jpegs)), dict(enumerate(jpegs)))
 
 
 def examples(count, vectors, rng, shuffled=False):

@@ -27,7 +27,7 @@ def test_new_weights_in_a_model_folder_reach_the_stages_that_load_them(fresh):
         text_features={"encoder": "own"},
         regions={"detector": "own"},
         segment_features={"video_git": "own"},
-        model={"fusion": "video_git"},
+        model={"fusion": "video_git", "localization": "joint"},
     )
     (fresh.root / "own" / "model.safetensors").write_text("first")
     before = stock(fresh)
@@ -64,3 +64,8 @@ def test_the_shipped_text_map_serves_only_its_own_encoders(fresh):
         output = fresh.stage("videos", fails=True)
         assert f"{section}.{name} is {value}" in output and "text_map.source=fitted" in output
         (fresh.root / "params.yaml").write_text(params)
+
+
+def test_the_default_localizer_serves_only_the_encoders_it_was_calibrated_with(fresh):
+    fresh.set(regions={"features": "clip"})
+    assert "model.localization=joint" in fresh.stage("videos", fails=True)

@@ -22,8 +22,13 @@ def test_the_first_run_gives_scores_plots_and_plain_parquet(first_run):
     assert own["anaphora"]["en"]["mention_f1"] > 60
     details = json.loads((first_run.root / "reports" / "details.json").read_text())
     methods = details["localization"]["dev"]["methods"]
-    assert len(methods) == 12 and methods["model"]["accuracy"] == own["localization"]["accuracy"]
-    assert len(pd.read_parquet(first_run.root / "features" / "frame_features").vector[0]) == 512
+    assert methods["model"]["accuracy"] == own["localization"]["accuracy"]
+    assert {"model_one_by_one", "model_asked_for_food", "model_without_anaphora"} < set(methods)
+    assert next(iter(own["localization"].items())) == (
+        "end_to_end",
+        methods["model_predicted_mentions"]["end_to_end"],
+    )
+    assert len(pd.read_parquet(first_run.root / "features" / "frame_features").vector[0]) == 768
     plots = json.loads(first_run.dvc("plots", "show", "--json"))["data"]
     assert {"Learning curve, dev F1", "Precision against recall", "F1 by distance in steps"} <= set(
         plots
@@ -117,7 +122,8 @@ def test_mmar_with_a_video_encoder_trains_and_then_resolves_a_video(project):
     extra = ["model.fusion=video_xclip", "train.epochs=2", "text_features.frozen_layers=8"]
     preset = (ROOT / "presets" / "mmar").read_text().split()
     output = project.dvc("exp", "run", *preset, *(f"-S{setting}" for setting in extra))
-    assert ran(output) == ["videos", "segment_features", "train", "predict", "evaluate"]
+    assert set(ran(output)).isdisjoint({"corpus", "frames", "text_features"})
+    assert len(pd.read_parquet(project.root / "features" / "frame_features").vector[0]) == 512
     model = cookref.load(project.root / "models" / "model")
     result = model.resolve(
         ["Peel an onion.", "Chop it."], project.root / "sample" / "videos" / "tomato-sauce.mp4"

@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TextIO
 
@@ -11,13 +11,14 @@ from rich.console import Console
 
 from cookref.cli.faults import Faults
 from cookref.errors import CookrefError
+from cookref.export.coco import to_coco, write_frames
 from cookref.export.conllu import to_conllu
 from cookref.export.formats import render
 from cookref.export.names import SUFFIXES, Format
 from cookref.export.page import Sheet
 from cookref.export.terminal import to_terminal
 from cookref.recipe.records import Recipe
-from cookref.runtime.progress import without_bars
+from cookref.runtime.progress import notify, without_bars
 from cookref.store.destinations import check_folder, check_writable, explained, real, writing
 
 # In the other formats, all the recipes make one document.
@@ -33,6 +34,10 @@ class Inputs:
     def protect(self, path: Path) -> None:
         if os.path.isfile(path) and not self._paths.isdisjoint([real(path), *real(path).parents]):
             raise CookrefError(f"{path} is one of the inputs. Choose another --output.")
+
+    def protect_folder(self, folder: Path) -> None:
+        for path in folder.rglob("*"):
+            self.protect(path)
 
 
 class Folder:
@@ -56,7 +61,7 @@ class Folder:
                     raise CookrefError(f"{path}: two recipes would get one file name. Rename one.")
                 self._inputs.protect(path)
                 with explained(path), writing(path) as file:
-                    file.write(render([sheet], self._format, path.parent))
+                    file.write(_document([sheet], self._format, path, self._inputs))
                 self._taken.add(path.name.casefold())
 
     def _path(self, recipe: Recipe) -> Path:
@@ -69,7 +74,7 @@ class Stream:
     """Standard output, a pipe or a device; or one file, which appears when it is whole."""
 
     def __init__(self, path: Path | None, format: Format, inputs: Inputs, faults: Faults) -> None:
-        self._path, self._format, self._faults = path, format, faults
+        self._path, self._format, self._inputs, self._faults = path, format, inputs, faults
         if path:
             inputs.protect(path)
             check_writable(path)
@@ -97,7 +102,7 @@ class Stream:
         if not count:  # An earlier file is worth more than an empty one.
             raise self._faults.exit()
         if held:
-            file.write(render(held, self._format, self._path.parent if self._path else Path()))
+            file.write(_document(held, self._format, self._path, self._inputs))
 
     def _append(self, sheet: Sheet, count: int, file: TextIO) -> None:
         if count and self._format in ("terminal", "text"):
@@ -108,6 +113,22 @@ class Stream:
             file.write(to_conllu(sheet.recipe, count + 1))
         else:
             file.write(render([sheet], self._format))
+
+
+def _document(sheets: Sequence[Sheet], format: Format, path: Path | None, inputs: Inputs) -> str:
+    """The text for a file. Whatever else it names is written beside it first."""
+    if format != "coco":
+        return render(sheets, format, path.parent if path else Path())
+    if not any(sheet.video for sheet in sheets):
+        notify("A COCO file holds boxes, and this one has none. Give --video.")
+    elif path is None or (os.path.exists(path) and not os.path.isfile(path)):
+        notify("The frames were not written. Give a file or a folder as --output to get them.")
+    else:
+        frames = f"{path.stem}.frames"
+        inputs.protect_folder(path.parent / frames)
+        write_frames(sheets, path.parent, frames)
+        return to_coco(sheets, frames)
+    return to_coco(sheets)
 
 
 def output_for(

@@ -61,18 +61,18 @@ def _matches(track: Track, recipe: Recipe | None) -> tuple[list[tuple[Step, Ment
         return [], "the video is not in the corpus"
     if track.phrase is None:
         return [], "an unspoken argument that is not the object"
-    sentence, phrase, verb = _stems(track.sentence), _stems(track.phrase), _stems(track.verb)
+    sentence, phrase, verb = stems(track.sentence), stems(track.phrase), stems(track.verb)
     steps = [
-        step for step in recipe.steps if _overlap(_stems(step.text), sentence) >= _SAME_SENTENCE
+        step for step in recipe.steps if _overlap(stems(step.text), sentence) >= _SAME_SENTENCE
     ]
     if not steps:
         return [], "no step has the sentence"
     ranked: dict[tuple[float, ...], list[tuple[Step, Mention]]] = {}
     for step in steps:
-        words = _stems(step.text)
+        words = stems(step.text)
         same_verb = bool(verb & words)
         for mention in step.mentions:
-            own = _stems(step.phrase(mention))
+            own = stems(step.phrase(mention))
             if (
                 (not track.phrase and same_verb)
                 if mention.kind == "zero"
@@ -85,7 +85,7 @@ def _matches(track: Track, recipe: Recipe | None) -> tuple[list[tuple[Step, Ment
     return ranked[max(ranked)], ""
 
 
-def _stems(text: str) -> set[str]:
+def stems(text: str) -> set[str]:
     words = re.findall(r"\w+", text.lower())
     return {
         re.sub(r"(ies|es|s|e|y)$", "", word) for word in words if not is_in("articles", word, "en")

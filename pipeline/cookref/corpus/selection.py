@@ -19,10 +19,13 @@ def scored_recipes(corpus: Corpus, split: str) -> list[Recipe]:
 
 
 def box_lists(boxes: Sequence[GoldBox], corpus: Corpus, split: str) -> dict[str, list[GoldBox]]:
-    """The split's own boxes, and those on which the localizer's settings are chosen."""
+    """The split's own boxes, and those on which the localizer is calibrated."""
     return {
         split: [box for box in boxes if corpus.splits[box.video_id] == split],
-        "tuning": [
-            b for b in boxes if b.source == "youcook2-bb" and corpus.splits[b.video_id] != "test"
-        ],
+        "tuning": tuning_boxes(boxes, corpus),
     }
+
+
+def tuning_boxes(boxes: Sequence[GoldBox], corpus: Corpus) -> list[GoldBox]:
+    """YouCook2-BB's, on videos that no corpus holds out."""
+    return [b for b in boxes if b.source == "youcook2-bb" and corpus.splits[b.video_id] == "train"]

@@ -1,18 +1,19 @@
-"""The model and its rivals, each asked for one given mention in one given frame."""
+"""The model, its controls and its rivals, each asked for one given mention in one given frame."""
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 from torch import Tensor
 
 from cookref.corpus.scored_boxes import GoldBox
 from cookref.evaluate.links import place
-from cookref.link.decoding import Linked
-from cookref.localize.localizers import PAPER_PROPOSALS, Queries
-from cookref.localize.locator import Locator
+from cookref.localize.boxes import steps_to_box
+from cookref.localize.localizers import PAPER_PROPOSALS
+from cookref.localize.locator import KeyFrame, Locator, Reading
+from cookref.localize.things import rows_of
 from cookref.recipe.records import Recipe
 from cookref.vision.geometry import area, iou, off_centre
 from cookref.vision.regions import Regions
@@ -21,61 +22,57 @@ from cookref.vision.regions import Regions
 _CENTRAL_BOX = (0.2, 0.1, 0.8, 0.95)
 _PRIOR_SIZE, _PRIOR_CENTRE = 0.1, 8.0
 
-
-class Reading(NamedTuple):
-    """A resolved recipe, and its mentions' own words in the regions' space."""
-
-    linked: Linked
-    own_words: Tensor
+_Spot = tuple[int, int]  # A step's number, and a mention's place in it.
+_Ask = Callable[[GoldBox], _Spot | None]
 
 
 def answers(
     locator: Locator,
     given: Mapping[str, Reading],
     found: Reading | None,
+    foreign: Reading | None,
     boxes: Sequence[GoldBox],
-    regions: Mapping[float, Regions],
+    key_frame: Callable[[float], KeyFrame],
 ) -> Iterator[dict[str, Any]]:
-    """For one video: gold mentions are `given` per language, and English ones `found`."""
+    """For one video: gold mentions are `given` per language, and English ones `found`.
+
+    `foreign` is another video's recipe.
+    """
     english = given["en"]
-    gold = english.linked.recipe
-    unlinked = gold.with_mentions(replace(m, antecedents=()) for _, m in gold.mentions())
-    without_anaphora = english._replace(linked=english.linked._replace(recipe=unlinked))
+    gold, same = english.linked.recipe, _by_id(english.linked.recipe)
+    unlinked = english._replace(linked=english.linked._replace(recipe=_unlinked(gold)))
+    food = english._replace(words=locator.encode_english(["food"]).expand_as(english.words))
     entrants = [
-        ("model", None, english),
-        ("dvsa", "dvsa", english),
-        ("find2find", "find2find", english),
-        ("model_without_anaphora", None, without_anaphora),
-        *((f"model_{language}", None, own) for language, own in given.items() if language != "en"),
-        *([("model_predicted_mentions", None, found)] if found else []),
+        ("model", locator, english, same),
+        *((name, rival, english, same) for name, rival in locator.rivals().items()),
+        ("model_without_anaphora", locator, unlinked, same),
+        ("model_asked_for_food", locator, food, same),
     ]
-    for method, localizer, reading in entrants:
-        queries = locator.queries(*reading)
-        rows = (
-            _rows_by_place(gold, reading.linked.recipe)
-            if reading is found
-            else _rows(reading.linked.recipe)
-        )
+    for language in sorted(given.keys() - {"en"}):
+        own = given[language]
+        entrants.append((f"model_{language}", locator, own, _by_id(own.linked.recipe)))
+    if found:
+        matching = _by_place(gold, found.linked.recipe)
+        entrants.append(("model_predicted_mentions", locator, found, matching))
+    if foreign:
+        drawn = _at_random(foreign.linked.recipe, found is None)
+        entrants.append(("model_foreign_phrase", locator, foreign, drawn))
+    for method, entrant, reading, ask in entrants:
+        find = entrant.finder(reading)
         for box in boxes:
-            if box.mention in rows and box.time_seconds in regions:
-                own = Queries(*(part[rows[box.mention], None] for part in queries))
-                xyxy, confidence = (
-                    part[0, 0]
-                    for part in locator.locate(own, [regions[box.time_seconds]], localizer)
-                )
-                yield _answer(
-                    method, box, xyxy, float(confidence), bool(confidence >= locator.threshold)
-                )
+            if spot := ask(box):
+                located = find(spot[0], key_frame(box.time_seconds), None)
+                xyxy, confidence = located.xyxy[spot[1]], float(located.confidence[spot[1]])
+                yield _answer(method, box, xyxy, confidence, confidence >= entrant.threshold)
+    rows = rows_of(gold)
     for box in boxes:
-        if box.time_seconds in regions:
-            words = english.own_words[_rows(gold)[box.mention]]
-            for method, xyxy in _untrained(box, words, regions[box.time_seconds]).items():
-                yield _answer(method, box, xyxy, 1.0, True)
+        words, regions = english.words[rows[box.mention]], key_frame(box.time_seconds).regions
+        for method, xyxy in _untrained(box, words, regions).items():
+            yield _answer(method, box, xyxy, 1.0, True)
 
 
 def _untrained(box: GoldBox, words: Tensor, regions: Regions) -> dict[str, Tensor]:
-    xyxy = regions.xyxy
-    logits = (regions.vector.float() @ words + regions.shift) * regions.scale
+    xyxy, (logits,) = regions.xyxy, regions.logits(words[None, : regions.vector.shape[1]])
     prior = _PRIOR_SIZE * (area(xyxy) + 1e-4).log() - _PRIOR_CENTRE * off_centre(xyxy)
     drawn = random.Random(repr(box)).randrange(min(PAPER_PROPOSALS, len(xyxy)))
     return {
@@ -87,14 +84,34 @@ def _untrained(box: GoldBox, words: Tensor, regions: Regions) -> dict[str, Tenso
     }
 
 
-def _rows(recipe: Recipe) -> dict[str, int]:
-    return {mention.id: row for row, (_, mention) in enumerate(recipe.mentions())}
+def _unlinked(recipe: Recipe) -> Recipe:
+    return recipe.with_mentions(
+        replace(mention, antecedents=()) for _, mention in recipe.mentions()
+    ).with_actions(replace(action, inputs=()) for _, action in recipe.actions())
 
 
-def _rows_by_place(gold: Recipe, predicted: Recipe) -> dict[str, int]:
-    """The row of the predicted mention that matches each gold one, where one does."""
-    rows = {place(*own): row for row, own in enumerate(predicted.mentions())}
-    return {own[1].id: rows[place(*own)] for own in gold.mentions() if place(*own) in rows}
+def _spots(recipe: Recipe) -> dict[str, _Spot]:
+    steps = enumerate(recipe.steps)
+    return {m.id: (number, row) for number, step in steps for row, m in enumerate(step.mentions)}
+
+
+def _by_id(recipe: Recipe) -> _Ask:
+    spots = _spots(recipe)
+    return lambda box: spots.get(box.mention)
+
+
+def _by_place(gold: Recipe, predicted: Recipe) -> _Ask:
+    """The predicted mention that matches the gold one, if one does and would be given a box."""
+    spots, boxed = _spots(predicted), set(steps_to_box(predicted, False))
+    said = {place(n, m): spots[m.id] for n, m in predicted.mentions() if n in boxed}
+    places = {mention.id: place(number, mention) for number, mention in gold.mentions()}
+    return lambda box: said.get(places[box.mention])
+
+
+def _at_random(recipe: Recipe, is_given: bool) -> _Ask:
+    boxed = set(steps_to_box(recipe, is_given))
+    spots = [spot for spot in _spots(recipe).values() if spot[0] in boxed]
+    return lambda box: random.Random(repr(box)).choice(spots) if spots else None
 
 
 def _answer(

@@ -1,6 +1,11 @@
-"""Top-1 localization at IoU > 0.5. A gold box that a method gave no answer for is wrong."""
+"""Top-1 localization at IoU > 0.5. A gold box that a method gave no answer for is wrong.
 
+`accuracy` counts every answer. `end_to_end` counts only those that a user would be shown.
+"""
+
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +29,9 @@ ANSWERS = Table(
         "confidence": pa.float32(),
     },
 )
-Answers = dict[str, dict[tuple[int, float], dict[str, Any]]]  # By method, track and time.
+Answered = dict[tuple[int, float], dict[str, Any]]  # By track and time.
+Answers = dict[str, Answered]  # By method.
+_DISTINCT_IOU = 0.3
 
 
 def read_answers(path: Path) -> Answers:
@@ -46,8 +53,10 @@ def box_scores(
     }
     if "model" not in hits:
         return {"boxes": len(visible)}
-    methods = {}
+    methods, pairs = {}, distinct_pairs(visible)
     for method, own in hits.items():
+        shown = [_is_shown(box, answers[method]) for box in visible]
+        right = [a and b for a, b in zip(own, shown, strict=True)]
         by_kind = {
             kind: [
                 hit
@@ -57,6 +66,10 @@ def box_scores(
             for kind in ("nominal", "pronoun", "zero")
         }
         methods[method] = {
+            "end_to_end": percent(sum(right), len(right)),
+            "end_to_end_interval": interval(_per_video(visible, right)),
+            "shown": percent(sum(shown), len(shown)),
+            "both_right": f"{sum(right[a] and right[b] for a, b in pairs)} of {len(pairs)}",
             "accuracy": percent(sum(own), len(own)),
             "interval": interval(_per_video(visible, own)),
             **{kind: f"{sum(part)} of {len(part)}" for kind, part in by_kind.items()},
@@ -71,6 +84,24 @@ def box_scores(
     }
 
 
+def distinct_pairs(boxes: Sequence[GoldBox]) -> list[tuple[int, int]]:
+    """The positions of every two things that lie apart in one frame."""
+    frames = defaultdict(list)
+    for row, box in enumerate(boxes):
+        frames[box.video_id, box.time_seconds].append(row)
+    return [
+        (a, b)
+        for rows in frames.values()
+        for a, b in combinations(rows, 2)
+        if boxes[a].mention != boxes[b].mention
+        and iou(np.array(boxes[a].xyxy), np.array(boxes[b].xyxy)) < _DISTINCT_IOU
+    ]
+
+
+def _is_shown(box: GoldBox, answers: Answered) -> bool:
+    return bool(answers.get((box.track, box.time_seconds), {}).get("shown"))
+
+
 def _is_hit(box: GoldBox, answer: dict[str, Any] | None) -> bool:
     return answer is not None and bool(iou(np.array(box.xyxy), np.array(answer["xyxy"])) > 0.5)
 
@@ -82,14 +113,10 @@ def _per_video(boxes: Sequence[GoldBox], hits: Sequence[bool]) -> Fractions:
     return [(sum(own), len(own)) for own in videos.values()]
 
 
-def _visibility(
-    boxes: Sequence[GoldBox], answers: Mapping[tuple[int, float], dict[str, Any]]
-) -> dict[str, str]:
+def _visibility(boxes: Sequence[GoldBox], answers: Answered) -> dict[str, str]:
     """How often a box is shown for things in view, and for things flagged as outside it."""
     shown = {}
     for state in ("visible", "outside"):
-        own = [answers.get((box.track, box.time_seconds)) for box in boxes if box.state == state]
-        shown[f"shown_when_{state}"] = (
-            f"{sum(bool(answer and answer['shown']) for answer in own)} of {len(own)}"
-        )
+        own = [_is_shown(box, answers) for box in boxes if box.state == state]
+        shown[f"shown_when_{state}"] = f"{sum(own)} of {len(own)}"
     return shown

@@ -16,6 +16,13 @@ from cookref.recipe.records import Recipe
 from cookref.store.predictions import read_jsonl
 
 _HEADLINES = ("edge_f1", "long_edge_f1", "ingredient_f1", "link_f1")
+_BOX_HEADLINES = {
+    "end_to_end": ("model_predicted_mentions", "end_to_end"),
+    "accuracy": ("model", "accuracy"),
+    "accuracy_de": ("model_de", "accuracy"),
+    "accuracy_tr": ("model_tr", "accuracy"),
+    "foreign_shown": ("model_foreign_phrase", "shown"),
+}
 
 
 def anaphora_details(
@@ -91,21 +98,22 @@ def headlines(details: dict[str, Any]) -> dict[str, Any]:
             for language, own in languages.items()
         }
     boxes = details["localization"].get(split, {"boxes": 0})
-    names = {"model": "accuracy", "model_de": "accuracy_de", "model_tr": "accuracy_tr"}
-    accuracies = {
-        names[m]: own["accuracy"] for m, own in boxes.get("methods", {}).items() if m in names
+    methods = boxes.get("methods", {})
+    figures = {
+        name: methods[method][measure]
+        for name, (method, measure) in _BOX_HEADLINES.items()
+        if method in methods
     }
-    return metrics | {
-        "localization": {"accuracy": "not measured"} | accuracies | {"boxes": boxes["boxes"]}
-    }
+    unmeasured = dict.fromkeys(("end_to_end", "accuracy"), "not measured")
+    return metrics | {"localization": unmeasured | figures | {"boxes": boxes["boxes"]}}
 
 
 def box_table(scores: dict[str, Any]) -> str:
     """Every method on one list of boxes, for the terminal."""
-    lines = [f"{'':30}{'all':>7}{'95% interval':>16}{'nominal':>13}{'pronoun':>11}{'zero':>11}"]
-    for method, own in scores.get("methods", {}).items():
-        bounds = "{:.1f} to {:.1f}".format(*own["interval"])
-        lines.append(
-            f"{method:30}{own['accuracy']:7.1f}{bounds:>16}{own['nominal']:>13}{own['pronoun']:>11}{own['zero']:>11}"
-        )
+    columns = "end_to_end", "shown", "both_right", "accuracy", "nominal", "pronoun", "zero"
+    rows = {"": dict(zip(columns, columns, strict=True))} | scores.get("methods", {})
+    lines = [
+        f"{method:30}" + "".join(f"{own[column]:>12}" for column in columns)
+        for method, own in rows.items()
+    ]
     return "\n".join(lines)

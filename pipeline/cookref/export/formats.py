@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cookref.errors import CookrefError
+from cookref.export.coco import to_coco
 from cookref.export.conllu import to_conllu
 from cookref.export.diagrams import to_dot, to_mermaid
 from cookref.export.names import SUFFIXES, Format
@@ -35,4 +36,6 @@ def render(sheets: Sequence[Sheet], format: Format, folder: Path = Path()) -> st
             return to_mermaid(recipes)
         case "dot":
             return to_dot(recipes)
+        case "coco":
+            return to_coco(sheets)
     raise CookrefError(f"No format is called {format!r}. Use one of: {', '.join(SUFFIXES)}.")

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-Format = Literal["terminal", "json", "text", "vtt", "conllu", "html", "mermaid", "dot"]
+Format = Literal["terminal", "json", "text", "vtt", "conllu", "html", "mermaid", "dot", "coco"]
 SUFFIXES = {
     "terminal": "txt",
     "json": "json",
@@ -12,4 +12,5 @@ SUFFIXES = {
     "html": "html",
     "mermaid": "mmd",
     "dot": "dot",
+    "coco": "coco.json",
 }

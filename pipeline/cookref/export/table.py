@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 _COLUMNS = (
     "recipe", "step", "id", "kind", "phrase", "start", "end", "antecedent", "antecedent_step",
     "relation", "score", "ingredients", "time_seconds", "xyxy", "action", "verb", "inputs",
-    "antecedent_action", "is_food", "entries",
+    "antecedent_action", "is_food", "entries", "box_score", "track",
 )  # fmt: skip
 _Row = dict[str, object]
 
@@ -35,6 +35,7 @@ def _rows(recipe: Recipe) -> Iterator[_Row]:
             own |= {"is_food": m.is_food, "entries": m.entries}
             if m.box:
                 own |= {"time_seconds": m.box.time_seconds, "xyxy": m.box.xyxy}
+                own |= {"box_score": m.box.score, "track": m.track}
             if m.action:
                 own |= _of_action(flow.action[m.action], flow)
             links: list[_Row] = [

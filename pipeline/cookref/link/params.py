@@ -14,7 +14,7 @@ class ModelParams(Params):
     section = "model"
 
     fusion: Fusion
-    localization: Literal["joint", "find2find", "dvsa", "none"]
+    localization: Literal["calibrated", "joint", "find2find", "dvsa", "none"]
     actions: Literal["verbs", "sentences"]
     mentions: Literal["detected", "candidates", "gold"]
     span: Literal["projected", "boundary"]
@@ -43,6 +43,10 @@ class ModelParams(Params):
     @property
     def finds_verbs(self) -> bool:
         return self.actions == "verbs"
+
+    @property
+    def trains_localizers(self) -> bool:
+        return self.localization not in ("calibrated", "none")
 
     @property
     def needs_video(self) -> bool:

@@ -1,25 +1,26 @@
 """Boxes for a corpus's recipes, from the pipeline's stores."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from cookref.corpus.scored_boxes import GoldBox
-from cookref.evaluate.baselines import Reading, answers
+from cookref.evaluate.baselines import answers
 from cookref.link.batch import Example
 from cookref.link.decoding import Linked
 from cookref.link.examples import Stores
-from cookref.localize.boxes import with_boxes
-from cookref.localize.locator import Locator
+from cookref.localize.boxes import Film, with_boxes
+from cookref.localize.locator import KeyFrame, Locator, Reading
 from cookref.recipe.records import Recipe
+from cookref.resolve.locating import load_locator, reading_of
 from cookref.resolve.model import JointModel
 from cookref.runtime.progress import progress
-from cookref.video.store import read_sizes
-from cookref.vision.proposals import Proposer
+from cookref.store.shards import shard_path
+from cookref.video.store import read_jpegs, read_sizes, sampled_times
 from cookref.vision.region_store import read_regions
-from cookref.vision.step_store import read_choices
-from cookref.vision.text_map import TextMap
+from cookref.vision.step_store import read_choices, read_frame_vectors, read_step_vectors
 
 
 def localize(
@@ -32,34 +33,50 @@ def localize(
     stores: Stores,
 ) -> tuple[list[Recipe], list[dict[str, Any]]]:
     """The predicted recipes with their boxes, and every method's answer for each gold box."""
-    vision = model.config.vision
-    assert vision is not None
-    locator = Locator(
-        model.config,
-        model.localizers,
-        TextMap.load(folder),
-        Proposer(vision.regions, vision.frame_features).encode_phrases,
-    )
-    frames, best_frames, regions = map(stores.shards, ("frames", "best_frames", "regions"))
+    locator, filmed = load_locator(model, folder), stores.shards("regions")
+
+    @cache
+    def read(row: int, is_gold: bool) -> Reading:
+        return stored_reading(locator, examples[row], (given if is_gold else found)[row], stores)
+
+    ids, has_gold_only = [example.recipe.id for example in examples], found is given
+    english = [n for n, e in enumerate(examples) if e.recipe.language == "en" and ids[n] in filmed]
     recipes: list[Recipe] = []
     rows: list[dict[str, Any]] = []
-    triples = progress(zip(examples, given, found, strict=True), "Localizing", len(examples))
-    for video_id, group in groupby(triples, lambda triple: triple[0].recipe.id):
-        if video_id not in regions:
-            recipes += [linked.recipe for *_, linked in group]
+    for video_id, group in groupby(progress(range(len(ids)), "Localizing"), ids.__getitem__):
+        if video_id not in filmed:
+            recipes += [found[row].recipe for row in group]
             continue
-        by_time, choices = read_regions(regions[video_id]), read_choices(best_frames[video_id])
-        sizes = read_sizes(frames[video_id])
-        with_gold, with_found = {}, {}
-        for example, gold, own in group:
-            language = str(example.recipe.language)
-            with_gold[language] = Reading(gold, locator.own_words(example, gold))
-            with_found[language] = Reading(own, locator.own_words(example, own))
-            queries = locator.queries(*with_found[language])
-            recipes.append(
-                with_boxes(own.recipe, locator, queries, choices[language], by_time, sizes)
-            )
+        own = {str(examples[row].recipe.language): row for row in group}
+        film = stored_film(stores, video_id)
+        choices = read_choices(shard_path(stores.root / "best_frames", video_id))
+        for language, row in own.items():
+            reading = read(row, has_gold_only)
+            recipes.append(with_boxes(locator, reading, film, choices[language], has_gold_only))
         if own_boxes := boxes.get(video_id):
-            english = None if found is given else with_found["en"]
-            rows += answers(locator, with_gold, english, own_boxes, by_time)
+            gold = {language: read(row, True) for language, row in own.items()}
+            predicted = None if has_gold_only else read(own["en"], False)
+            other = english[english.index(own["en"]) - 1]
+            foreign = None if other == own["en"] else read(other, has_gold_only)
+            rows += answers(locator, gold, predicted, foreign, own_boxes, film.key_frame)
     return recipes, rows
+
+
+def stored_reading(locator: Locator, example: Example, linked: Linked, stores: Stores) -> Reading:
+    recipe = example.recipe
+    shard = shard_path(stores.root / "step_vectors", recipe.id)
+    steps = read_step_vectors(shard, recipe.language, len(recipe.steps))
+    return reading_of(locator, example, linked, steps)
+
+
+def stored_film(stores: Stores, video_id: str) -> Film:
+    frames, features, regions = (
+        shard_path(stores.root / stage, video_id)
+        for stage in ("frames", "frame_features", "regions")
+    )
+    sizes = read_sizes(frames)
+    jpegs = dict(zip(sizes, read_jpegs(frames, list(sizes)), strict=True))
+    keys = {time: KeyFrame(jpegs[time], own) for time, own in read_regions(regions).items()}
+    return Film(
+        sampled_times(frames), jpegs, sizes, *read_frame_vectors(features), keys.__getitem__
+    )

@@ -58,6 +58,8 @@ def load_model(folder: Path, checkpoint: Checkpoint | None = None) -> JointModel
     # Building a model draws random numbers, which must not disturb the caller's.
     with torch.random.fork_rng(devices=[]):
         model = JointModel(config, checkpoint or Checkpoint(config.text_features.encoder))
+    if not config.model.trains_localizers:  # Its heads may come from a run that did.
+        weights = {name: t for name, t in weights.items() if not name.startswith("localizers.")}
     try:
         model.load_state_dict(weights)
     except RuntimeError:

@@ -1,5 +1,7 @@
-"""The pipeline's vision stages, for one recipe and one video held in memory."""
+"""The pipeline's vision stages, for one recipe and one video."""
 
+import tempfile
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,17 +11,26 @@ from torch import Tensor
 from cookref.errors import CookrefError
 from cookref.link.batch import Example
 from cookref.link.decoding import Linked, link_recipes
-from cookref.localize.boxes import with_boxes
-from cookref.localize.locator import Locator
+from cookref.localize.boxes import Film, steps_to_box, with_boxes
+from cookref.localize.calibration import Calibration
+from cookref.localize.locator import KeyFrame
 from cookref.recipe.records import Recipe, Segment
+from cookref.resolve.locating import load_locator, reading_of
 from cookref.resolve.model import JointModel
 from cookref.runtime.progress import notify, progress
 from cookref.speech.placing import Place, Sight
 from cookref.video.footage import open_footage
+from cookref.video.reel import Reel
 from cookref.video.sampling import sample_times
+from cookref.video.segments import segments_of
 from cookref.video.still import Still
-from cookref.vision.best_frames import choose_frames
-from cookref.vision.clip import load_clip
+from cookref.vision.best_frames import Choice, choose_frames
+from cookref.vision.frame_features import (
+    LEAST_GLANCES,
+    encode_frames,
+    glance_times,
+    load_frame_encoder,
+)
 from cookref.vision.passages import Encoded, step_passages
 from cookref.vision.proposals import Proposer
 from cookref.vision.segments import load_segment_encoder
@@ -32,80 +43,113 @@ def watch(
     model: JointModel, folder: Path, example: Example, video: Path, given: bool, place: Place
 ) -> tuple[Recipe, dict[float, Still]]:
     """The resolved recipe, and the frames that its boxes lie on."""
-    text = Encoded(example.recipe, example.document, example.pieces)
-    viewing = _Viewing(model, TextMap.load(folder), text, video, place)
-    example = replace(example, recipe=viewing.recipe, pictures=viewing.pictures())
-    (linked,) = link_recipes(model, [example], given)
-    recipe = viewing.with_boxes(example, linked)
-    times = {mention.box.time_seconds for _, mention in recipe.mentions() if mention.box}
-    return recipe, {time: viewing.stills[time] for time in sorted(times)}
+    with tempfile.TemporaryFile() as scratch:
+        reel = Reel(scratch)
+        viewing = _Viewing(model, folder, example, video, reel)
+        recipe = example.recipe if segments_of([example.recipe]) else viewing.placed(place)
+        example = replace(example, recipe=recipe, pictures=viewing.pictures(recipe))
+        (linked,) = link_recipes(model, [example], given)
+        recipe = viewing.with_boxes(example, linked, given)
+        times = {mention.box.time_seconds for _, mention in recipe.mentions() if mention.box}
+        return recipe, {time: Still(reel[time], *reel.sizes[time]) for time in sorted(times)}
 
 
 class _Viewing:
-    """`recipe` comes back with estimated segments if it had none."""
+    """The video is read as late as may be: by then, steps that need no frames are known."""
 
     def __init__(
-        self, model: JointModel, text_map: TextMap, text: Encoded, video: Path, place: Place
+        self, model: JointModel, folder: Path, example: Example, video: Path, reel: Reel
     ) -> None:
         vision = model.config.vision
         assert vision is not None
-        self._model, self._vision, self._text_map = model, vision, text_map
+        self._model, self._folder, self._vision = model, folder, vision
+        self._recipe, self._video, self._reel = example.recipe, video, reel
         self._footage = open_footage({0.0: video}, vision.frames.decoder)
-        recipe = text.recipe
-        segments = [step.segment for step in recipe.steps if step.segment]
-        times = (
-            sample_times(self._footage, segments, vision.frames)
-            if segments
-            else self._spread(recipe)
+        segments = segments_of([self._recipe])
+        if segments and not sample_times(self._footage, segments, vision.frames):
+            raise self._too_short()
+        self._steps = aligned(
+            step_passages(Encoded(self._recipe, example.document, example.pieces)),
+            self._recipe.language,
+            TextMap.load(folder).steps,
+            load_frame_encoder(vision.frame_features).encode_texts,
         )
-        if len(times) < (1 if segments else len(recipe.steps)):
-            raise CookrefError(
-                f"{video}: its {self._footage.duration_seconds:g} s hold no frames for the "
-                f"steps of {recipe.id}. Check that this is the recipe's video."
-            )
-        stills = self._footage.stills(times, vision.frames.max_height)
-        self.stills = dict(zip(times, progress(stills, "Decoding", len(times)), strict=True))
-        self._times, self._jpegs = times, [still.jpeg for still in self.stills.values()]
-        clip = load_clip(vision.frame_features)
-        self._frames = clip.encode_frames(self._jpegs)
-        steps = aligned(step_passages(text), recipe.language, text_map.steps, clip.encode_texts)
-        sight = Sight(times, self._footage.duration_seconds, (steps @ self._frames.T).numpy())
-        self.recipe = recipe if segments else place(recipe, sight)
-        self._choices = choose_frames(self.recipe, steps, times, self._frames)
-        if unseen := [str(n + 1) for n in range(len(recipe.steps)) if n not in self._choices]:
-            notify(f"{video}: no frames, and so no boxes, for step {', '.join(unseen)}.")
+        self._glances: list[float] = []
+        self._vectors = torch.zeros(0, self._steps.shape[1])
 
-    def pictures(self) -> Tensor | None:
+    def placed(self, place: Place) -> Recipe:
+        """With estimated segments, for those steps that `place` finds."""
+        frames, whole = self._vision.frames, Segment(0, self._footage.duration_seconds)
+        count = len(self._recipe.steps)
+        least = frames.min_per_step * count
+        limits = {"min_per_step": least, "max_per_step": max(least, _MAX_FRAMES_TO_ALIGN)}
+        times = sample_times(self._footage, [whole], frames.model_copy(update=limits))
+        if len(times) < count:
+            raise self._too_short()
+        self._see(times, [whole], LEAST_GLANCES * count)
+        shown = None
+        if self._model.config.model.localization == "calibrated":
+            shown = Calibration.load(self._folder).shown(self._steps, self._vectors).numpy()
+        likeness = (self._steps @ self._vectors.T).numpy()
+        return place(self._recipe, Sight(self._glances, whole.end_seconds, likeness, shown))
+
+    def pictures(self, recipe: Recipe) -> Tensor | None:
         """Each step's vector for the model's fusion."""
-        fusion = self._model.config.model.fusion
+        config = self._model.config
+        fusion = config.model.fusion
         if fusion == "none":
             return None
+        choices = self._choose(recipe, range(len(recipe.steps)))
         if fusion.startswith("video_"):
-            encoder = load_segment_encoder(fusion, getattr(self._vision.segment_features, fusion))
-            return encoder.encode(
-                [step.segment for step in self.recipe.steps], self._times, self._jpegs
-            )
-        pictures = torch.zeros(len(self.recipe.steps), self._frames.shape[1])
-        for step, choice in self._choices.items():
-            pictures[step] = self._frames[self._times.index(choice.best_seconds)]
+            name = getattr(self._vision.segment_features, fusion)
+            encoder = load_segment_encoder(fusion, name, config.format_version < 4)
+            return encoder.encode([s.segment for s in recipe.steps], sorted(self._reel), self._reel)
+        pictures = torch.zeros(len(recipe.steps), self._vectors.shape[1])
+        for step, choice in choices.items():
+            pictures[step] = self._vectors[self._glances.index(choice.best_seconds)]
         return pictures
 
-    def with_boxes(self, example: Example, linked: Linked) -> Recipe:
+    def with_boxes(self, example: Example, linked: Linked, given: bool) -> Recipe:
+        recipe, reel = linked.recipe, self._reel
         if self._model.config.model.localization == "none":
-            return linked.recipe
+            return recipe
+        wanted = [n for n in steps_to_box(recipe, given) if recipe.steps[n].segment]
+        choices = self._choose(recipe, wanted)
+        if unseen := ", ".join(str(number + 1) for number in wanted if number not in choices):
+            notify(f"{self._video}: no frames, and so no boxes, for step {unseen}.")
+        if choices.keys().isdisjoint(wanted):
+            return recipe
         proposer = Proposer(self._vision.regions, self._vision.frame_features)
-        times = sorted({time for choice in self._choices.values() for time in choice.times})
-        proposals = proposer.propose([self.stills[time].jpeg for time in times])
-        regions = dict(zip(times, progress(proposals, "Finding objects", len(times)), strict=True))
-        locator = Locator(
-            self._model.config, self._model.localizers, self._text_map, proposer.encode_phrases
-        )
-        queries = locator.queries(linked, locator.own_words(example, linked))
-        sizes = {time: (still.width, still.height) for time, still in self.stills.items()}
-        return with_boxes(linked.recipe, locator, queries, self._choices, regions, sizes)
 
-    def _spread(self, recipe: Recipe) -> list[float]:
-        frames, whole = self._vision.frames, Segment(0, self._footage.duration_seconds)
-        least = frames.min_per_step * len(recipe.steps)
-        limits = {"min_per_step": least, "max_per_step": max(least, _MAX_FRAMES_TO_ALIGN)}
-        return sample_times(self._footage, [whole], frames.model_copy(update=limits))
+        def key_frame(time: float) -> KeyFrame:
+            return KeyFrame(reel[time], *proposer.propose([reel[time]]))
+
+        locator = load_locator(self._model, self._folder)
+        film = Film(sorted(reel), reel, reel.sizes, self._glances, self._vectors, key_frame)
+        reading = reading_of(locator, example, linked, self._steps)
+        return with_boxes(locator, reading, film, choices, given)
+
+    def _choose(self, recipe: Recipe, steps: Sequence[int]) -> dict[int, Choice]:
+        """Only steps that have not been seen yet cost any work."""
+        segments = (recipe.steps[number].segment for number in steps)
+        unseen = [segment for segment in segments if segment and not segment.among(self._glances)]
+        self._see(sample_times(self._footage, unseen, self._vision.frames), unseen)
+        return choose_frames(recipe, self._steps, self._glances, self._vectors)
+
+    def _see(
+        self, times: Sequence[float], segments: Sequence[Segment], least: int = LEAST_GLANCES
+    ) -> None:
+        stills = self._footage.stills(times, self._vision.frames.max_height) if times else ()
+        self._reel.add(zip(times, progress(stills, "Decoding", len(times)), strict=True))
+        params = self._vision.frame_features
+        new = glance_times(times, segments, params.every, least)
+        vectors = encode_frames(self._reel, progress(new, "Watching"), params)
+        order = torch.tensor(self._glances + new, dtype=torch.float64).argsort()
+        self._glances = sorted(self._glances + new)
+        self._vectors = torch.cat([self._vectors, vectors])[order]
+
+    def _too_short(self) -> CookrefError:
+        return CookrefError(
+            f"{self._video}: its {self._footage.duration_seconds:g} s hold no frames for the "
+            f"steps of {self._recipe.id}. Check that this is the recipe's video."
+        )

@@ -3,3 +3,4 @@
 from pathlib import Path
 
 SHIPPED_MODEL = Path(__file__).parents[1] / "shipped"
+CALIBRATION = "calibration.safetensors"

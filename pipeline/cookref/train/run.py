@@ -44,7 +44,7 @@ def train(
     torch.manual_seed(params.seed)
     model = initial_model(config, examples, start).to(device())
     localization = None
-    if config.model.localization != "none":
+    if config.model.trains_localizers:
         text_map = TextMap.load(stores.root / "text_map")
         localization = LocalizationLoss(
             examples, stores.shards("best_frames"), stores.shards("regions"), text_map

@@ -19,7 +19,9 @@ class Footage(Protocol):
     def nearest(self, time: float) -> float | None:
         """The time closest to the given one that has a picture, or None if it has no part there."""
 
-    def stills(self, ascending_seconds: Sequence[float], max_height: int) -> Iterator[Still]: ...
+    def stills(
+        self, ascending_seconds: Sequence[float], max_height: int | None
+    ) -> Iterator[Still]: ...
 
 
 def open_footage(parts: Mapping[float, Path], decoder: str) -> Footage:
@@ -36,7 +38,7 @@ class Clips:
     def nearest(self, time: float) -> float | None:
         return None if self._start_for(time) is None else time
 
-    def stills(self, ascending_seconds: Sequence[float], max_height: int) -> Iterator[Still]:
+    def stills(self, ascending_seconds: Sequence[float], max_height: int | None) -> Iterator[Still]:
         for start, file in self._files.items():
             own = [time - start for time in ascending_seconds if self._start_for(time) == start]
             yield from file.frames(own, lambda picture: to_still(picture, max_height))
@@ -65,7 +67,7 @@ class FrameFolder:
         after = bisect_left(self._times, time)
         return min(self._times[max(after - 1, 0) : after + 1], key=lambda own: abs(own - time))
 
-    def stills(self, ascending_seconds: Sequence[float], max_height: int) -> Iterator[Still]:
+    def stills(self, ascending_seconds: Sequence[float], max_height: int | None) -> Iterator[Still]:
         return in_threads(lambda time: to_still(self._read(time), max_height), ascending_seconds)
 
     def _read(self, time: float) -> Picture:

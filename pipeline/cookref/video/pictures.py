@@ -28,9 +28,9 @@ def from_jpeg(data: bytes) -> Picture:
     return picture
 
 
-def to_still(picture: Picture, max_height: int) -> Still:
+def to_still(picture: Picture, max_height: int | None) -> Still:
     height, width = picture.shape[:2]
-    if height > max_height:
+    if max_height and height > max_height:
         size = max(1, round(width * max_height / height)), max_height
         picture = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
     return Still(to_jpeg(picture), width, height)

@@ -1,7 +1,7 @@
 """open_clip: vectors of frames, of regions and of English text, in one space."""
 
-from collections.abc import Sequence
-from functools import cache, partial
+from collections.abc import Iterable, Sequence
+from functools import cache
 
 import torch
 import torch.nn.functional as F
@@ -11,10 +11,10 @@ from torch import Tensor, nn
 from cookref.errors import CookrefError
 from cookref.runtime.device import device, fast_dtype, loaded_once
 from cookref.runtime.hub import model_folder
-from cookref.video.pictures import Picture
+from cookref.video.pictures import Picture, from_jpeg
 from cookref.vision.blocks import FrozenBlock, SummaryBlock
 from cookref.vision.params import FrameFeatureParams
-from cookref.vision.pixels import central_square, fitted_batches, stretched, to_pixels
+from cookref.vision.pixels import Preprocessing, fitted_batches
 
 _WEIGHTS = "open_clip_model.safetensors"
 _PATCH_MAP_GRID = (9, 16)
@@ -27,7 +27,8 @@ class Clip:
 
         if params.architecture not in open_clip.list_models():
             raise CookrefError(
-                f"open_clip has no {params.architecture}. Use one such as ViT-B-32-quickgelu."
+                f"open_clip has no {params.architecture}. "
+                "Use siglip, or one such as ViT-B-32-quickgelu."
             )
         tensors = load_file(model_folder(params.weights, _WEIGHTS) / _WEIGHTS)
         # Built without memory, so that no time goes on random weights and none can remain.
@@ -47,14 +48,15 @@ class Clip:
                 [*map(FrozenBlock.of_open_clip, blocks), SummaryBlock(last)]
             )
         self._tokenize = cache(lambda: open_clip.get_tokenizer(params.architecture))
+        self._preprocessing = Preprocessing.of_open_clip(params.weights, visual.image_size[0])
         self.width: int = self.model.visual.output_dim
 
     @torch.no_grad()
-    def encode_frames(self, jpegs: Sequence[bytes]) -> Float[Tensor, "frame dim"]:
-        crop = partial(central_square, side=self.model.visual.image_size[0])
+    def encode_frames(self, jpegs: Iterable[bytes]) -> Float[Tensor, "frame dim"]:
+        prepare = self._preprocessing
         parts = [
-            self.model.encode_image(to_pixels(squares)).float()
-            for squares in fitted_batches(jpegs, crop, on_cpu=32, on_gpu=64)
+            self.model.encode_image(prepare.pixels(squares)).float()
+            for squares in fitted_batches(jpegs, prepare.fit, on_cpu=32, on_gpu=64)
         ]
         return F.normalize(torch.cat(parts)).cpu() if parts else torch.zeros(0, self.width)
 
@@ -73,19 +75,21 @@ class Clip:
         return F.normalize(vectors)
 
     @torch.no_grad()
-    def encode_regions(self, frame: Picture, boxes: Float[Tensor, "region xyxy"]) -> Tensor:
+    def encode_regions(self, jpeg: bytes, boxes: Float[Tensor, "region xyxy"]) -> Tensor:
         """RegionCLIP's way: one pass over the frame, then RoIAlign. Boxes are fractions of it."""
         from torchvision.ops import roi_align
 
         rows, columns = _PATCH_MAP_GRID
         scaled = boxes * boxes.new_tensor([columns, rows, columns, rows])
-        pooled = roi_align(self._patch_map(frame), [scaled], output_size=1, aligned=True)
+        pooled = roi_align(self._patch_map(from_jpeg(jpeg)), [scaled], output_size=1, aligned=True)
         return F.normalize(pooled.flatten(1))
 
     def _patch_map(self, frame: Picture) -> Float[Tensor, "1 dim row column"]:
         visual, (rows, columns) = self.model.visual, _PATCH_MAP_GRID
-        side = visual.patch_size[0]
-        patches = visual.conv1(to_pixels([stretched(frame, columns * side, rows * side)]))
+        side, prepare = visual.patch_size[0], self._preprocessing
+        patches = visual.conv1(
+            prepare.pixels([prepare.stretch(frame, columns * side, rows * side)])
+        )
         grid = visual.positional_embedding[1:].T.reshape(1, -1, *visual.grid_size).float()
         patches = patches + F.interpolate(grid, (rows, columns), mode="bicubic").to(patches.dtype)
         summary = visual.class_embedding + visual.positional_embedding[0]

@@ -13,7 +13,8 @@ from cookref.runtime.hub import model_folder
 from cookref.video.pictures import Picture
 from cookref.vision.blocks import FrozenBlock
 from cookref.vision.geometry import off_centre
-from cookref.vision.pixels import fitted_batches, stretched, to_pixels
+from cookref.vision.params import RegionParams
+from cookref.vision.pixels import Preprocessing, fitted_batches
 from cookref.vision.pretrained import load_pretrained
 from cookref.vision.regions import Regions
 
@@ -24,6 +25,7 @@ KITCHEN = (
 )  # fmt: skip
 _CENTRE_WEIGHT = 3.0
 _DUPLICATE_IOU = 0.85
+_NARROWEST = 9 / 16  # A narrower frame is widened, or it would have too few rows of patches.
 
 
 class Detector:
@@ -33,6 +35,7 @@ class Detector:
         files = model_folder(model, "vocab.json", "merges.txt", "tokenizer_config.json")
         self._tokenizer = CLIPTokenizer.from_pretrained(files)
         self._model = load_pretrained("OwlViTForObjectDetection", model)
+        self._preprocessing = Preprocessing.of_transformers(model)
         # bfloat16 would round a box's corners by several pixels.
         self._model.box_head.dense2.float()
         vision = self._model.owlvit.vision_model
@@ -55,20 +58,28 @@ class Detector:
             vectors[rows] = clip.text_projection(pooled).float().cpu()
         return F.normalize(vectors)
 
-    def propose(self, jpegs: Sequence[bytes], pixels: int, top_k: int) -> Iterator[Regions]:
+    def propose(self, jpegs: Sequence[bytes], params: RegionParams) -> Iterator[Regions]:
         from torchvision.ops import nms
 
-        square = partial(stretched, width=pixels, height=pixels)
-        for frames in fitted_batches(jpegs, square, on_cpu=1, on_gpu=16):
+        for frames in fitted_batches(jpegs, partial(self._fit, params), on_cpu=1, on_gpu=16):
             every = [column.cpu() for column in self._detect(frames)]
             for own in map(Regions._make, zip(*every, strict=True)):
-                kept = nms(own.xyxy, own.objectness, _DUPLICATE_IOU)[:top_k]
+                kept = nms(own.xyxy, own.objectness, _DUPLICATE_IOU)[: params.top_k]
                 yield Regions(*(column[kept] for column in own))
+
+    def _fit(self, params: RegionParams, picture: Picture) -> Picture:
+        patch = self._model.config.vision_config.patch_size
+        least = _NARROWEST if params.shape == "frame" else 1
+        shares = (max(side / max(picture.shape[:2]), least) for side in picture.shape[:2])
+        height, width = (round(share * params.pixels / patch) * patch for share in shares)
+        return self._preprocessing.stretch(picture, width, height)
 
     @torch.no_grad()
     def _detect(self, frames: Sequence[Picture]) -> Regions:
         model, boxes, classes = self._model, self._model.box_head, self._model.class_head
-        grid, _ = model.image_embedder(to_pixels(frames), interpolate_pos_encoding=True)
+        grid, _ = model.image_embedder(
+            self._preprocessing.pixels(frames), interpolate_pos_encoding=True
+        )
         patches = grid.flatten(1, 2)
         hidden = F.gelu(boxes.dense1(F.gelu(boxes.dense0(patches)))).float()
         bias = model.compute_box_bias(*grid.shape[1:3]).to(device())

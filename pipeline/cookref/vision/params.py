@@ -11,8 +11,13 @@ from cookref.runtime.params import Params
 class FrameFeatureParams(Params):
     section = "frame_features"
 
-    architecture: str
+    architecture: str  # "siglip", or one of open_clip's.
     weights: ModelName
+    every: PositiveInt = 1  # As models before format 4 have it.
+
+    @property
+    def is_siglip(self) -> bool:
+        return self.architecture == "siglip"
 
 
 class TextMapParams(Params):
@@ -27,6 +32,7 @@ class RegionParams(Params):
 
     detector: ModelName
     pixels: Annotated[int, Field(gt=0, multiple_of=32)]
+    shape: Literal["frame", "square"] = "square"  # As models before format 4 have it.
     top_k: PositiveInt
     features: str  # "detector", "clip", or a folder of the user's own.
 

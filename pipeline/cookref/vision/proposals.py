@@ -7,10 +7,9 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from cookref.video.pictures import from_jpeg
 from cookref.video.store import read_jpegs
-from cookref.vision.clip import load_clip
 from cookref.vision.detector import load_detector
+from cookref.vision.frame_features import load_frame_encoder
 from cookref.vision.params import FrameFeatureParams, RegionParams
 from cookref.vision.region_store import write_regions
 from cookref.vision.regions import Regions
@@ -31,12 +30,12 @@ class Proposer:
 
     def propose(self, jpegs: Sequence[bytes]) -> Iterator[Regions]:
         detector = load_detector(self.params.detector)
-        proposals = detector.propose(jpegs, self.params.pixels, self.params.top_k)
+        proposals = detector.propose(jpegs, self.params)
         if self.params.features != "clip":
             return proposals
         return (
             own._replace(
-                vector=load_clip(self.clip).encode_regions(from_jpeg(jpeg), own.xyxy),
+                vector=load_frame_encoder(self.clip).encode_regions(jpeg, own.xyxy),
                 scale=torch.full_like(own.scale, _CLIP_SCALE),
                 shift=own.objectness / _CLIP_SCALE - _CLIP_TYPICAL_COSINE,
             )
@@ -46,7 +45,8 @@ class Proposer:
     def encode_phrases(self, phrases: Sequence[str]) -> Tensor:
         """English phrases, in the space of the regions' vectors."""
         if self.params.features == "clip":
-            return load_clip(self.clip).encode_texts([f"a photo of {phrase}" for phrase in phrases])
+            captions = [f"a photo of {phrase}" for phrase in phrases]
+            return load_frame_encoder(self.clip).encode_texts(captions)
         return load_detector(self.params.detector).encode_texts(phrases)
 
     def write(self, frames: Path, times: Sequence[float], path: Path) -> None:

@@ -26,6 +26,10 @@ class Regions(NamedTuple):
         """Padding has no scale."""
         return self.scale > 0
 
+    def logits(self, texts: Float[Tensor, "text dim"]) -> Float[Tensor, "text region"]:
+        """The detector's own, for one frame."""
+        return (texts @ self.vector.float().T + self.shift) * self.scale
+
     def top(self, count: int | None) -> "Regions":
         return Regions(*(column[:count] for column in self))
 

@@ -1,6 +1,6 @@
 """One vector per step from a video encoder: X-CLIP or GIT, mean-pooled."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import torch
@@ -11,17 +11,21 @@ from cookref.recipe.records import Segment
 from cookref.runtime.device import loaded_once
 from cookref.video.pictures import from_jpeg
 from cookref.video.store import read_jpegs, sampled_times
-from cookref.vision.pixels import central_square, to_pixels
+from cookref.vision.pixels import Preprocessing
 from cookref.vision.pretrained import load_pretrained
 from cookref.vision.step_store import STEP_VECTORS
 
 
 class SegmentEncoder:
-    def __init__(self, fusion: str, model: str) -> None:
+    def __init__(self, fusion: str, model: str, as_clip: bool = False) -> None:
+        """`as_clip` prepares pictures in CLIP's way, on which models before format 4 learnt."""
         self.name, self._is_git = model, fusion == "video_git"
         self._model = load_pretrained("GitModel" if self._is_git else "XCLIPModel", model)
         config = self._model.config
-        self._side = config.vision_config.image_size
+        side = config.vision_config.image_size
+        self._preprocessing = (
+            Preprocessing(side, side) if as_clip else Preprocessing.of_transformers(model)
+        )
         self._frames = (
             (config.num_image_with_embedding or 6)
             if self._is_git
@@ -31,19 +35,20 @@ class SegmentEncoder:
 
     @torch.no_grad()
     def encode(
-        self, segments: Sequence[Segment | None], times: Sequence[float], jpegs: Sequence[bytes]
+        self,
+        segments: Sequence[Segment | None],
+        times: Sequence[float],
+        jpegs: Mapping[float, bytes],
     ) -> Tensor:
         """Zeros for a segment with no frames."""
-        vectors = torch.zeros(len(segments), self.width)
+        vectors, prepare = torch.zeros(len(segments), self.width), self._preprocessing
         for row, segment in enumerate(segments):
             if segment and (inside := segment.among(times)):
                 spread = (
                     inside[(2 * i + 1) * len(inside) // (2 * self._frames)]
                     for i in range(self._frames)
                 )
-                pixels = to_pixels(
-                    [central_square(from_jpeg(jpegs[i]), self._side) for i in spread]
-                )
+                pixels = prepare.pixels([prepare.fit(from_jpeg(jpegs[times[i]])) for i in spread])
                 vectors[row] = self._pooled(pixels).float().cpu()
         return F.normalize(vectors)
 
@@ -70,7 +75,8 @@ def write_segment_features(
     encoder, times = load_segment_encoder(fusion, model), sampled_times(frames)
     languages, numbers, segments = zip(*steps, strict=True)
     distinct = list(dict.fromkeys(segments))
-    encoded = encoder.encode(distinct, times, read_jpegs(frames, times))
+    jpegs = dict(zip(times, read_jpegs(frames, times), strict=True))
+    encoded = encoder.encode(distinct, times, jpegs)
     vectors = encoded[list(map(distinct.index, segments))]
     STEP_VECTORS.write(
         path, {"language": languages, "step": numbers, "vector": vectors.numpy()}, encoder.name

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import torch
@@ -34,9 +35,8 @@ def write_step_vectors(by_language: Mapping[str | None, Tensor], model: str, pat
 def write_best_frames(
     recipes: Sequence[Recipe], step_vectors: Path, frame_features: Path, path: Path
 ) -> None:
-    table = FRAME_FEATURES.read(frame_features)
-    times, frames = table["time_seconds"].to_pylist(), torch.from_numpy(vectors(table["vector"]))
-    rows = []
+    times, frames = read_frame_vectors(frame_features)
+    rows: list[dict[str, Any]] = []
     for recipe in recipes:
         steps = read_step_vectors(step_vectors, recipe.language, len(recipe.steps))
         choices = choose_frames(recipe, steps, times, frames).items()
@@ -50,6 +50,11 @@ def write_best_frames(
     BEST_FRAMES.write(
         path, columns | {"vector": best.numpy()}, FRAME_FEATURES.made_by(frame_features)
     )
+
+
+def read_frame_vectors(path: Path) -> tuple[list[float], Tensor]:
+    table = FRAME_FEATURES.read(path)
+    return table["time_seconds"].to_pylist(), torch.from_numpy(vectors(table["vector"])).float()
 
 
 def read_choices(path: Path) -> dict[str, dict[int, Choice]]:

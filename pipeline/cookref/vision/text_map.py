@@ -1,4 +1,4 @@
-"""A linear map from multilingual text into the English text spaces of CLIP and the detector.
+"""A linear map from multilingual text into the English text spaces of the picture encoders.
 
 The corpus gives each step and each entity in every language, so the English encoders' vectors are
 targets for all of them. After that, no English text is needed.
@@ -24,7 +24,7 @@ Encode = Callable[[Sequence[str]], Tensor]
 
 @dataclass(frozen=True, slots=True)
 class TextMap:
-    steps: Float[Tensor, "feature clip_dim"]
+    steps: Float[Tensor, "feature frame_dim"]  # From format 4 on, it is fitted on phrases too.
     phrases: Float[Tensor, "feature region_dim"]
     food: Float[Tensor, " region_dim"]  # The word "food", which every food is a little like.
 
@@ -36,6 +36,18 @@ class TextMap:
     @classmethod
     def load(cls, folder: Path) -> "TextMap":
         return cls(**read_tensors(folder / _FILE_NAME))
+
+
+def remembering(encode: Encode) -> Encode:
+    """The same encoder, for which a text costs only the first time."""
+    known: dict[str, Tensor] = {}
+
+    def recall(texts: Sequence[str]) -> Tensor:
+        new = [text for text in dict.fromkeys(texts) if text not in known]
+        known.update(zip(new, encode(new), strict=True))
+        return torch.stack([known[text] for text in texts]) if texts else encode(texts)
+
+    return recall
 
 
 def aligned(
@@ -66,15 +78,15 @@ def fit_text_map(
             "Use the shipped one: -S text_map.source=shipped."
         )
     return TextMap(
-        _regress(recipes, step_passages, steps, encode_steps, ridge),
-        _regress(recipes, mention_passages, phrases, encode_phrases, ridge),
+        _regress(recipes, [step_passages, mention_passages], steps | phrases, encode_steps, ridge),
+        _regress(recipes, [mention_passages], phrases, encode_phrases, ridge),
         encode_phrases(["food"])[0],
     )
 
 
 def _regress(
     recipes: Sequence[Encoded],
-    passages: Callable[[Encoded], Passages],
+    kinds: Sequence[Callable[[Encoded], Passages]],
     english: dict[Key, str],
     encode: Encode,
     ridge: float,
@@ -83,7 +95,7 @@ def _regress(
     targets = encode(list(row_of))
     gram, moment = torch.tensor(0.0), torch.tensor(0.0)
     for start in progress(range(0, len(recipes), 64), "Fitting the text map"):
-        parts = [passages(own) for own in recipes[start : start + 64]]
+        parts = [passages(own) for own in recipes[start : start + 64] for passages in kinds]
         keys = [key for part in parts for key in part.keys]
         x = torch.cat([part.features for part in parts])[[key in english for key in keys]]
         y = targets[[row_of[english[key]] for key in keys if key in english]]

@@ -1,0 +1,117 @@
+"""The default localizer: the frozen encoders' evidence, weighed, with no part in training."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Self
+
+import torch
+from jaxtyping import Bool, Float
+from torch import Tensor
+
+from cookref.localize.calibration import Calibration
+from cookref.localize.cues import Sought, Where, in_view_cues, where_cues
+from cookref.localize.locator import Find, KeyFrame, Located, Reading
+from cookref.localize.queries import inherited
+from cookref.localize.things import rows_by_step, things_of
+from cookref.localize.voting import choose_together, vote
+from cookref.vision.passages import Passages
+from cookref.vision.regions import Regions
+from cookref.vision.siglip import Parts, Siglip
+from cookref.vision.text_map import Encode, TextMap, aligned
+
+_FRAMES_KEPT = 64  # Those of one video, for which each translation and each rival asks again.
+
+
+@dataclass(frozen=True)
+class CalibratedLocator:
+    known: Calibration
+    threshold: float
+    text_map: TextMap
+    encoders: tuple[Encode, Encode]  # Of English, for the detector and for the frame encoder.
+    parts_of: Callable[[KeyFrame], Parts]
+    keeps_apart: bool = True
+
+    @classmethod
+    def of(
+        cls, known: Calibration, threshold: float, text_map: TextMap, detect: Encode, siglip: Siglip
+    ) -> Self:
+        @lru_cache(_FRAMES_KEPT)
+        def parts_of(frame: KeyFrame) -> Parts:
+            return siglip.encode_parts(frame.jpeg, frame.regions.xyxy)
+
+        return cls(known, threshold, text_map, (detect, siglip.encode_texts), parts_of)
+
+    def own_words(self, mentions: Passages, language: str | None) -> Tensor:
+        spaces = zip((self.text_map.phrases, self.text_map.steps), self.encoders, strict=True)
+        return torch.cat([aligned(mentions, language, *space) for space in spaces], dim=1)
+
+    def encode_english(self, phrases: Sequence[str]) -> Tensor:
+        return torch.cat([encode(phrases) for encode in self.encoders], dim=1)
+
+    def rivals(self) -> Mapping[str, Self]:
+        return {
+            "model_one_by_one": replace(self, keeps_apart=False),
+            "model_without_vessels": self._without("in_its_vessel"),
+            "model_without_history": self._without("like_its_history"),
+        }
+
+    def finder(self, reading: Reading) -> Find:
+        steps = self.sought(reading)
+
+        def find(step: int, frame: KeyFrame, around: Tensor | None) -> Located:
+            (sought, apart), parts = steps[step], self.parts_of(frame)
+            where = where_cues(sought, frame.regions, parts, self.known)
+            belief = self.belief(where, frame.regions)
+            cues = in_view_cues(sought, where, belief, parts.whole, around, self.known)
+            seen = (torch.stack(cues, dim=1) @ self.known.in_view).sigmoid()
+            boxes, support = vote(belief, frame.regions.xyxy)
+            # A thing that gets no box must not take a region from one that does.
+            is_boxed = (seen >= self.threshold) & self.keeps_apart
+            apart = apart & is_boxed & is_boxed[:, None]
+            chosen = choose_together(boxes, seen[:, None] * support, apart)
+            return Located(boxes[torch.arange(len(boxes)), chosen], seen)
+
+        return find
+
+    def belief(self, where: Where, regions: Regions) -> Float[Tensor, "thing region"]:
+        scores = torch.stack(where, dim=2) @ self.known.where
+        return (scores + regions.vector @ self.known.appearance).softmax(1)
+
+    def sought(self, reading: Reading) -> list[tuple[Sought, Bool[Tensor, "thing thing"]]]:
+        """Each step's things, and which of them may not share a box."""
+        recipe, width = reading.linked.recipe, len(self.known.food)
+        things = things_of(recipe)
+        is_named = torch.tensor([thing.is_named for thing in things], dtype=torch.bool)[:, None]
+        step = reading.steps[[number for number, _ in recipe.mentions()]]
+        # An "it" that leads nowhere is some food, of which only its step tells.
+        words = torch.where(is_named, reading.words[:, :width], self.known.food)
+        looks = torch.where(is_named, reading.words[:, width:], step)
+        words, looks = (inherited(recipe, things, own) for own in (words, looks))
+        every = Sought(
+            words,
+            _rows_or_zeros(words, [thing.vessel for thing in things]),
+            looks,
+            step,
+            _rows_or_zeros(reading.steps, [thing.handled_in for thing in things]),
+            torch.tensor([float(thing.is_food) for thing in things]),
+        )
+        return [
+            (
+                Sought(*(part[rows] for part in every)),
+                ~torch.tensor(
+                    [[things[a].may_share_a_box(things[b]) for b in rows] for a in rows],
+                    dtype=torch.bool,
+                ),
+            )
+            for rows in rows_by_step(recipe)
+        ]
+
+    def _without(self, cue: str) -> Self:
+        kept = torch.tensor([name != cue for name in Where._fields])
+        return replace(self, known=replace(self.known, where=self.known.where * kept))
+
+
+def _rows_or_zeros(table: Tensor, rows: Sequence[int | None]) -> Tensor:
+    padded = torch.cat([table, table.new_zeros(1, table.shape[1])])
+    return padded[[-1 if row is None else row for row in rows]]
