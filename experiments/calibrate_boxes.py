@@ -23,6 +23,7 @@ from cookref.corpus.corpus import Corpus
 from cookref.corpus.scored_boxes import GoldBox, by_video, read_boxes
 from cookref.corpus.selection import tuning_boxes
 from cookref.corpus.store import read_corpus
+from cookref.evaluate.baselines import misreadings
 from cookref.evaluate.boxes import distinct_pairs
 from cookref.link.decoding import link_recipes
 from cookref.link.examples import Stores
@@ -39,7 +40,7 @@ from cookref.vision.geometry import iou
 from cookref.vision.passages import plain
 from cookref.vision.proposals import Proposer
 from cookref.vision.siglip import Parts, load_siglip
-from cookref.vision.text_map import TextMap
+from cookref.vision.text_map import TextMap, remembering
 from stages._stage import CORPUS, FEATURES
 
 COMMON_THINGS, FOLDS, FOREIGN_DRAWS = 250, 5, 3
@@ -100,7 +101,8 @@ def gather(folder: Path) -> tuple[CalibratedLocator, list[Case]]:
             where = where_cues(things, frame.regions, parts, known)
             cases.append(Case(box, readings[source], step, row, frame, parts, things, where))
     parts = {case.frame: case.parts for case in cases}
-    return replace(locator, parts_of=parts.__getitem__), cases
+    encoders = tuple(map(remembering, locator.encoders))
+    return replace(locator, encoders=encoders, parts_of=parts.__getitem__), cases
 
 
 def english_training(corpus: Corpus) -> list[Recipe]:
@@ -207,9 +209,12 @@ def report(locator: CalibratedLocator, cases: Sequence[Case]) -> None:
     hits, scores = defaultdict(list), []
     for case in cases:
         own = fitted[fold_of[case.box.video_id]]
-        rivals = own.rivals() if case.box.state == "visible" else {}
-        for name, entrant in {"model": own, **rivals}.items():
-            located = entrant.finder(case.reading)(case.step, case.frame, None)
+        entrants = {"model": (own, case.reading)}
+        if case.box.state == "visible":
+            entrants |= {name: (rival, case.reading) for name, rival in own.rivals().items()}
+            entrants |= {name: (own, r) for name, r in misreadings(own, case.reading).items()}
+        for name, (entrant, reading) in entrants.items():
+            located = entrant.finder(reading)(case.step, case.frame, None)
             if case.box.state == "visible":
                 hits[name].append(iou(located.xyxy[case.row], torch.tensor(case.box.xyxy)) > 0.5)
             if name == "model":

@@ -26,11 +26,10 @@ def test_only_foods_that_have_been_mixed_may_share_a_box():
     assert not any([share("2a", "2b"), share("3a", "3c"), share("3a", "3d"), share("4z", "3d")])
 
 
-def test_a_thing_knows_its_vessel_its_past_and_what_it_is_made_of():
+def test_a_thing_knows_that_it_is_in_a_vessel_and_what_it_is_made_of():
     rows, salted = rows_of(STEW), THINGS["4z"]
-    assert (salted.vessel, salted.handled_in) == (rows["3d"], 2)
     assert salted.sources == [rows[id] for id in ("3a", "3b", "3c")]
-    assert THINGS["1a"].vessel is None and THINGS["2c"].vessel is None
+    assert [THINGS[id].is_in_vessel for id in ("4z", "1a", "2c")] == [True, False, False]
 
 
 @settings(max_examples=50)

@@ -126,7 +126,7 @@ def _document(sheets: Sequence[Sheet], format: Format, path: Path | None, inputs
     else:
         frames = f"{path.stem}.frames"
         inputs.protect_folder(path.parent / frames)
-        write_frames(sheets, path.parent, frames)
+        write_frames(((sheet.recipe, sheet.video) for sheet in sheets), path.parent, frames)
         return to_coco(sheets, frames)
     return to_coco(sheets)
 

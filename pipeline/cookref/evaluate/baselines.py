@@ -40,13 +40,10 @@ def answers(
     """
     english = given["en"]
     gold, same = english.linked.recipe, _by_id(english.linked.recipe)
-    unlinked = english._replace(linked=english.linked._replace(recipe=_unlinked(gold)))
-    food = english._replace(words=locator.encode_english(["food"]).expand_as(english.words))
     entrants = [
         ("model", locator, english, same),
         *((name, rival, english, same) for name, rival in locator.rivals().items()),
-        ("model_without_anaphora", locator, unlinked, same),
-        ("model_asked_for_food", locator, food, same),
+        *((name, locator, own, same) for name, own in misreadings(locator, english).items()),
     ]
     for language in sorted(given.keys() - {"en"}):
         own = given[language]
@@ -69,6 +66,16 @@ def answers(
         words, regions = english.words[rows[box.mention]], key_frame(box.time_seconds).regions
         for method, xyxy in _untrained(box, words, regions).items():
             yield _answer(method, box, xyxy, 1.0, True)
+
+
+def misreadings(locator: Locator, reading: Reading) -> dict[str, Reading]:
+    """Controls: the recipe without its links, and with "food" for every phrase."""
+    unlinked = reading.linked._replace(recipe=_unlinked(reading.linked.recipe))
+    food = locator.encode_english(["food"]).expand_as(reading.words)
+    return {
+        "model_without_anaphora": reading._replace(linked=unlinked),
+        "model_asked_for_food": reading._replace(words=food),
+    }
 
 
 def _untrained(box: GoldBox, words: Tensor, regions: Regions) -> dict[str, Tensor]:

@@ -1,22 +1,15 @@
 """Tracks as a COCO detection file, and the frames that it names."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, Protocol, cast
+from typing import Any
 
 from cookref.export.page import Sheet
 from cookref.recipe.records import Box, Mention, Recipe
 from cookref.store.files import atomic
 
 FRAMES = "frames"
-
-
-class Filmed(Protocol):
-    """A `Resolution`, or a `Sheet`."""
-
-    @property
-    def video(self) -> Path | None: ...
 
 
 def to_coco(sheets: Sequence[Sheet], frames: str = FRAMES) -> str:
@@ -63,15 +56,14 @@ def to_coco(sheets: Sequence[Sheet], frames: str = FRAMES) -> str:
     return json.dumps(content) + "\n"
 
 
-def write_frames(results: Sequence[Filmed], folder: str | Path, frames: str = FRAMES) -> None:
-    """At the video's own size, in which boxes count. `folder` is where the COCO file lies."""
+def write_frames(recipes: Iterable[tuple[Recipe, Path | None]], folder: str | Path, frames: str = FRAMES) -> None:
+    """From each recipe's video, at its own size. `folder` is where the COCO file lies."""
     from cookref.video.footage import open_footage
 
-    for number, result in enumerate(results, 1):
-        recipe = result if isinstance(result, Recipe) else cast(Sheet, result).recipe
+    for number, (recipe, video) in enumerate(recipes, 1):
         times = sorted({box.time_seconds for *_, boxes in _tracks(recipe) for box in boxes})
-        if times and result.video:
-            stills = open_footage({0.0: result.video}, "pyav").stills(times, max_height=None)
+        if times and video:
+            stills = open_footage({0.0: video}, "pyav").stills(times, max_height=None)
             for time, still in zip(times, stills, strict=True):
                 with atomic(Path(folder, _file_name(frames, number, time))) as scratch:
                     scratch.write_bytes(still.jpeg)

@@ -20,6 +20,7 @@ from cookref.vision.regions import Regions
 from cookref.vision.siglip import Parts, Siglip
 from cookref.vision.text_map import Encode, TextMap, aligned
 
+_NOMINAL_INHERITS = 0.5
 _FRAMES_KEPT = 64  # Those of one video, for which each translation and each rival asks again.
 
 
@@ -50,10 +51,11 @@ class CalibratedLocator:
         return torch.cat([encode(phrases) for encode in self.encoders], dim=1)
 
     def rivals(self) -> Mapping[str, Self]:
+        kept = torch.tensor([name != "size_in_vessel" for name in Where._fields])
+        blind = replace(self.known, where=self.known.where * kept)
         return {
             "model_one_by_one": replace(self, keeps_apart=False),
-            "model_without_vessels": self._without("in_its_vessel"),
-            "model_without_history": self._without("like_its_history"),
+            "model_without_vessels": replace(self, known=blind),
         }
 
     def finder(self, reading: Reading) -> Find:
@@ -87,14 +89,13 @@ class CalibratedLocator:
         # An "it" that leads nowhere is some food, of which only its step tells.
         words = torch.where(is_named, reading.words[:, :width], self.known.food)
         looks = torch.where(is_named, reading.words[:, width:], step)
-        words, looks = (inherited(recipe, things, own) for own in (words, looks))
+        words, looks = (inherited(recipe, things, own, _NOMINAL_INHERITS) for own in (words, looks))
         every = Sought(
             words,
-            _rows_or_zeros(words, [thing.vessel for thing in things]),
             looks,
             step,
-            _rows_or_zeros(reading.steps, [thing.handled_in for thing in things]),
             torch.tensor([float(thing.is_food) for thing in things]),
+            torch.tensor([float(thing.is_in_vessel) for thing in things]),
         )
         return [
             (
@@ -106,12 +107,3 @@ class CalibratedLocator:
             )
             for rows in rows_by_step(recipe)
         ]
-
-    def _without(self, cue: str) -> Self:
-        kept = torch.tensor([name != cue for name in Where._fields])
-        return replace(self, known=replace(self.known, where=self.known.where * kept))
-
-
-def _rows_or_zeros(table: Tensor, rows: Sequence[int | None]) -> Tensor:
-    padded = torch.cat([table, table.new_zeros(1, table.shape[1])])
-    return padded[[-1 if row is None else row for row in rows]]

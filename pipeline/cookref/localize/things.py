@@ -15,8 +15,7 @@ class Thing(NamedTuple):
     is_food: bool
     is_named: bool  # By its own words, or by those of what it refers to.
     sources: list[int]  # The mentions that it is made of.
-    handled_in: int | None  # The last step that did something to it.
-    vessel: int | None
+    is_in_vessel: bool  # A food whose action, or one that led to it, names what is no food.
     lineage: int  # A bit for each mention that is it, went into it, or has been mixed with it.
 
     def may_share_a_box(self, other: "Thing") -> bool:
@@ -30,11 +29,10 @@ def things_of(recipe: Recipe) -> list[Thing]:
     flow, rows = Flow(recipe), rows_of(recipe)
     things: dict[str, Thing] = {}
     mixed: dict[str | None, int] = {}  # The lineage of each action's result.
-    vessels: dict[str | None, int | None] = {}
+    in_vessels: set[str | None] = set()
     for _, action in recipe.actions():
-        named = [rows[m.id] for m in flow.mentions_of[action.id] if _is_tool(m)]
-        carried = (vessels.get(id) for id in reversed(action.inputs))
-        vessels[action.id] = next((v for v in (*named[::-1], *carried) if v is not None), None)
+        if any(map(_is_tool, flow.mentions_of[action.id])) or in_vessels & set(action.inputs):
+            in_vessels.add(action.id)
 
     def describe(mention: Mention) -> Thing:
         links = mention.antecedents
@@ -48,8 +46,7 @@ def things_of(recipe: Recipe) -> list[Thing]:
             is_food,
             is_nominal or any(things[id].is_named for id in sources),
             [rows[id] for id in sources],
-            max(map(flow.source_step, links), default=None),
-            vessels.get(mention.action) if is_food else None,
+            is_food and mention.action in in_vessels,
             _union([1 << rows[mention.id], *pasts, *(things[id].lineage for id in sources)]),
         )
 

@@ -17,15 +17,6 @@ def off_centre(boxes: Any) -> Any:
 
 def iou(a: Any, b: Any) -> Any:
     """Intersection over union; the leading axes broadcast."""
-    shared = _shared(a, b)
-    return shared / (area(a) + area(b) - shared + 1e-9)
-
-
-def share_inside(a: Any, b: Any) -> Any:
-    """How much of `a` lies in `b`."""
-    return _shared(a, b) / (area(a) + 1e-9)
-
-
-def _shared(a: Any, b: Any) -> Any:
     sides = a[..., 2:].clip(max=b[..., 2:]) - a[..., :2].clip(min=b[..., :2])
-    return sides.clip(min=0).prod(-1)
+    shared = sides.clip(min=0).prod(-1)
+    return shared / (area(a) + area(b) - shared + 1e-9)

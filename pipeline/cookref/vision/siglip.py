@@ -11,11 +11,12 @@ from torch import Tensor
 
 from cookref.runtime.device import device, loaded_once
 from cookref.runtime.hub import model_folder
-from cookref.video.pictures import from_jpeg
+from cookref.video.pictures import Picture, from_jpeg
 from cookref.vision.pixels import Preprocessing, fitted_batches
 from cookref.vision.pretrained import load_pretrained
 
 _MASKED = 1e-12
+_FAINT = 4  # Of 255.
 
 
 class Parts(NamedTuple):
@@ -26,6 +27,7 @@ class Parts(NamedTuple):
     patches: Float[Tensor, "patch dim"]
     cover: Float[Tensor, "box patch"]  # The share of each patch that lies in each box.
     attention: Float[Tensor, " patch"]  # How much of `whole` each patch makes.
+    texture: Float[Tensor, " patch"]  # From 0 for a blank patch toward 1.
 
 
 class Siglip:
@@ -66,8 +68,8 @@ class Siglip:
     def encode_parts(self, jpeg: bytes, xyxy: Float[Tensor, "box 4"]) -> Parts:
         """One pass serves all: SigLIP pools patches by attention, which can be kept to a part."""
         prepare, vision = self._preprocessing, self._model.vision_model
-        hidden = vision(prepare.pixels([prepare.fit(from_jpeg(jpeg))])).last_hidden_state
-        cover = _cover(xyxy, prepare.side // vision.config.patch_size)
+        picture, cells = prepare.fit(from_jpeg(jpeg)), prepare.side // vision.config.patch_size
+        hidden, cover = vision(prepare.pixels([picture])).last_hidden_state, _cover(xyxy, cells)
         patches = cover.shape[1]
         masks = torch.cat([torch.ones(1, patches), cover, torch.eye(patches)])
         head, bias = vision.head, (masks + _MASKED).log().to(hidden)
@@ -75,7 +77,14 @@ class Siglip:
         pooled, weights = head.attention(probes, hidden, hidden, attn_mask=bias)
         vectors = F.normalize((pooled + head.mlp(head.layernorm(pooled)))[0].float()).cpu()
         whole, boxes, alone = vectors.split([1, len(cover), patches])
-        return Parts(whole[0], boxes, alone, cover, weights[0, 0].float().cpu())
+        attention = weights[0, 0].float().cpu()
+        return Parts(whole[0], boxes, alone, cover, attention, _texture(picture, cells))
+
+
+def _texture(picture: Picture, cells: int) -> Float[Tensor, " patch"]:
+    grid = torch.from_numpy(picture).float().unflatten(1, (cells, -1)).unflatten(0, (cells, -1))
+    deviation = grid.std(dim=(1, 3)).mean(2).flatten()
+    return deviation / (deviation + _FAINT)
 
 
 def _cover(xyxy: Float[Tensor, "box 4"], cells: int) -> Float[Tensor, "box patch"]:
