@@ -174,6 +174,7 @@ stages:
       - pipeline/cookref/video/params.py
       - pipeline/cookref/video/pictures.py
       - pipeline/cookref/video/sampling.py
+      - pipeline/cookref/video/segments.py
       - pipeline/cookref/video/still.py
       - pipeline/cookref/video/store.py
       - pipeline/cookref/video/with_decord.py
@@ -189,8 +190,15 @@ stages:
       - data/corpus/recipes
       - features/frames
       - pipeline/cookref/__init__.py
+      - pipeline/cookref/corpus/__init__.py
+      - pipeline/cookref/corpus/audit.py
+      - pipeline/cookref/corpus/conventions.py
+      - pipeline/cookref/corpus/corpus.py
+      - pipeline/cookref/corpus/splits.py
+      - pipeline/cookref/corpus/store.py
       - pipeline/cookref/errors.py
       - pipeline/cookref/recipe/__init__.py
+      - pipeline/cookref/recipe/flow.py
       - pipeline/cookref/recipe/records.py
       - pipeline/cookref/runtime/__init__.py
       - pipeline/cookref/runtime/device.py
@@ -211,7 +219,9 @@ stages:
       - pipeline/cookref/text/__init__.py
       - pipeline/cookref/text/params.py
       - pipeline/cookref/video/__init__.py
+      - pipeline/cookref/video/changes.py
       - pipeline/cookref/video/pictures.py
+      - pipeline/cookref/video/segments.py
       - pipeline/cookref/video/still.py
       - pipeline/cookref/video/store.py
       - pipeline/cookref/vision/__init__.py
@@ -221,6 +231,8 @@ stages:
       - pipeline/cookref/vision/frame_features.py
       - pipeline/cookref/vision/params.py
       - pipeline/cookref/vision/pixels.py
+      - pipeline/cookref/vision/pretrained.py
+      - pipeline/cookref/vision/siglip.py
       - pipeline/cookref/vision/step_store.py
       - stages/__init__.py
       - stages/_encoders.py
@@ -323,6 +335,7 @@ stages:
       - pipeline/cookref/text/store.py
       - pipeline/cookref/text/words.py
       - pipeline/cookref/video/__init__.py
+      - pipeline/cookref/video/changes.py
       - pipeline/cookref/video/pictures.py
       - pipeline/cookref/video/still.py
       - pipeline/cookref/video/store.py
@@ -331,6 +344,7 @@ stages:
       - pipeline/cookref/vision/blocks.py
       - pipeline/cookref/vision/clip.py
       - pipeline/cookref/vision/detector.py
+      - pipeline/cookref/vision/frame_features.py
       - pipeline/cookref/vision/geometry.py
       - pipeline/cookref/vision/params.py
       - pipeline/cookref/vision/passages.py
@@ -339,6 +353,7 @@ stages:
       - pipeline/cookref/vision/proposals.py
       - pipeline/cookref/vision/region_store.py
       - pipeline/cookref/vision/regions.py
+      - pipeline/cookref/vision/siglip.py
       - pipeline/cookref/vision/step_store.py
       - pipeline/cookref/vision/text_map.py
       - stages/__init__.py
@@ -423,6 +438,7 @@ stages:
       - pipeline/cookref/text/lexicon/tr.toml
       - pipeline/cookref/text/params.py
       - pipeline/cookref/video/__init__.py
+      - pipeline/cookref/video/changes.py
       - pipeline/cookref/video/pictures.py
       - pipeline/cookref/video/still.py
       - pipeline/cookref/video/store.py
@@ -431,6 +447,7 @@ stages:
       - pipeline/cookref/vision/blocks.py
       - pipeline/cookref/vision/clip.py
       - pipeline/cookref/vision/detector.py
+      - pipeline/cookref/vision/frame_features.py
       - pipeline/cookref/vision/geometry.py
       - pipeline/cookref/vision/params.py
       - pipeline/cookref/vision/pixels.py
@@ -438,6 +455,7 @@ stages:
       - pipeline/cookref/vision/proposals.py
       - pipeline/cookref/vision/region_store.py
       - pipeline/cookref/vision/regions.py
+      - pipeline/cookref/vision/siglip.py
       - pipeline/cookref/vision/step_store.py
       - stages/__init__.py
       - stages/_encoders.py
@@ -537,8 +555,10 @@ stages:
       - pipeline/cookref/link/params.py
       - pipeline/cookref/link/spans.py
       - pipeline/cookref/localize/__init__.py
+      - pipeline/cookref/localize/calibration.py
       - pipeline/cookref/localize/localizers.py
       - pipeline/cookref/localize/queries.py
+      - pipeline/cookref/localize/things.py
       - pipeline/cookref/recipe/__init__.py
       - pipeline/cookref/recipe/flow.py
       - pipeline/cookref/recipe/records.py
@@ -663,15 +683,23 @@ stages:
       - pipeline/cookref/link/spans.py
       - pipeline/cookref/localize/__init__.py
       - pipeline/cookref/localize/boxes.py
+      - pipeline/cookref/localize/calibrated.py
+      - pipeline/cookref/localize/calibration.py
+      - pipeline/cookref/localize/cues.py
       - pipeline/cookref/localize/localizers.py
       - pipeline/cookref/localize/locator.py
       - pipeline/cookref/localize/queries.py
+      - pipeline/cookref/localize/things.py
+      - pipeline/cookref/localize/tracks.py
+      - pipeline/cookref/localize/trained.py
+      - pipeline/cookref/localize/voting.py
       - pipeline/cookref/recipe/__init__.py
       - pipeline/cookref/recipe/flow.py
       - pipeline/cookref/recipe/records.py
       - pipeline/cookref/resolve/__init__.py
       - pipeline/cookref/resolve/corpus.py
       - pipeline/cookref/resolve/corpus_boxes.py
+      - pipeline/cookref/resolve/locating.py
       - pipeline/cookref/resolve/model.py
       - pipeline/cookref/resolve/model_folder.py
       - pipeline/cookref/runtime/__init__.py
@@ -707,6 +735,7 @@ stages:
       - pipeline/cookref/text/store.py
       - pipeline/cookref/text/words.py
       - pipeline/cookref/video/__init__.py
+      - pipeline/cookref/video/changes.py
       - pipeline/cookref/video/params.py
       - pipeline/cookref/video/pictures.py
       - pipeline/cookref/video/still.py
@@ -716,6 +745,7 @@ stages:
       - pipeline/cookref/vision/blocks.py
       - pipeline/cookref/vision/clip.py
       - pipeline/cookref/vision/detector.py
+      - pipeline/cookref/vision/frame_features.py
       - pipeline/cookref/vision/geometry.py
       - pipeline/cookref/vision/params.py
       - pipeline/cookref/vision/passages.py
@@ -724,6 +754,7 @@ stages:
       - pipeline/cookref/vision/proposals.py
       - pipeline/cookref/vision/region_store.py
       - pipeline/cookref/vision/regions.py
+      - pipeline/cookref/vision/siglip.py
       - pipeline/cookref/vision/step_store.py
       - pipeline/cookref/vision/text_map.py
       - stages/__init__.py

@@ -21,7 +21,7 @@ frames:
 frame_features:
   architecture: siglip # siglip, or one of open_clip's, such as ViT-B-32-quickgelu
   weights: google/siglip-base-patch16-224
-  every: 3
+  every: 4
 
 text_features:
   encoder: FacebookAI/xlm-roberta-base
@@ -34,7 +34,6 @@ text_map:
 regions:
   detector: google/owlvit-base-patch32
   pixels: 768
-  shape: frame # frame, square
   top_k: 50
   features: detector # detector, clip, or a folder of your own
 
@@ -59,7 +58,7 @@ model:
   dropout: 0.1
   link_threshold: 0.5
   input_threshold: 0.4
-  box_threshold: 0.3
+  box_threshold: 0.33
 
 train:
   seed: 0

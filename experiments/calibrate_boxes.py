@@ -229,7 +229,7 @@ def report(locator: CalibratedLocator, cases: Sequence[Case]) -> None:
         score[[case.box.state == state for case in cases]]
         for state in ("visible", "outside", "foreign")
     )
-    for threshold in (0.2, 0.25, 0.3, 0.35, 0.4, 0.5):
+    for threshold in sorted({0.2, 0.3, 0.4, 0.5, locator.threshold}):
         rates = [own >= threshold for own in (visible * right, visible, outside, foreign)]
         line = "right and shown {:.1%}; shown when in view {:.1%}, outside {:.1%}, foreign {:.1%}"
         print(f"At {threshold}:", line.format(*(rate.float().mean() for rate in rates)))

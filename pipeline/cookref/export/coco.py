@@ -56,7 +56,9 @@ def to_coco(sheets: Sequence[Sheet], frames: str = FRAMES) -> str:
     return json.dumps(content) + "\n"
 
 
-def write_frames(recipes: Iterable[tuple[Recipe, Path | None]], folder: str | Path, frames: str = FRAMES) -> None:
+def write_frames(
+    recipes: Iterable[tuple[Recipe, Path | None]], folder: str | Path, frames: str = FRAMES
+) -> None:
     """From each recipe's video, at its own size. `folder` is where the COCO file lies."""
     from cookref.video.footage import open_footage
 

@@ -52,7 +52,7 @@ def _tracked(
     times = [film.times[row] for row in segment.among(film.times)]
     frames = [thumbnail(film.jpegs[time]) for time in times]
     keys: list[int] = []
-    for key in map(times.index, choice.times):
+    for key in map(times.index, choice.key_times):
         if not any(is_unchanged(frames[key], frames[other]) for other in keys):
             keys.append(key)
     around = film.vectors[list(segment.among(film.glances))].mean(0)

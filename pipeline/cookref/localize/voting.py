@@ -8,9 +8,7 @@ from torch import Tensor
 from cookref.vision.geometry import iou
 
 _SAME_OBJECT_IOU = 0.4
-# Labelled boxes of different things often overlap, so that costs little. One box for both is out.
-_CLOSE_IOU, _CLOSE_COST = 0.5, 0.15
-_SAME_BOX_IOU, _SAME_BOX_COST = 0.85, 10.0
+_SAME_BOX_IOU = 0.85  # Less is allowed: oil nearly fills its pan.
 _BEAM = 64
 
 
@@ -29,13 +27,16 @@ def choose_together(
     worth: Float[Tensor, "thing region"],
     apart: Bool[Tensor, "thing thing"],
 ) -> Int[Tensor, " thing"]:
-    """The regions of most worth in all, less a cost where things that are apart overlap."""
+    """The regions of most worth in all, such that no two things that are apart get one box.
+
+    Each is worth at most 1.
+    """
     order = worth.amax(1).argsort(descending=True, stable=True)
     beams, totals, regions = torch.zeros(1, 0, dtype=torch.long), torch.zeros(1), worth.shape[1]
     for done, thing in enumerate(order):
         overlaps = iou(boxes[order[:done], beams][:, :, None], boxes[thing])
-        costs = _CLOSE_COST * (overlaps > _CLOSE_IOU) + _SAME_BOX_COST * (overlaps > _SAME_BOX_IOU)
-        gains = worth[thing] - (costs * apart[thing, order[:done], None]).sum(1)
+        clashes = (overlaps > _SAME_BOX_IOU) & apart[thing, order[:done], None]
+        gains = worth[thing] - len(order) * clashes.sum(1)
         totals, best = (totals[:, None] + gains).flatten().topk(min(_BEAM, gains.numel()))
         beams = torch.cat([beams[best // regions], (best % regions)[:, None]], dim=1)
     return beams[0, order.argsort()]

@@ -18,6 +18,12 @@ class Choice:
     def times(self) -> list[float]:
         return sorted({self.best_seconds, *self.thirds_seconds})
 
+    @property
+    def key_times(self) -> list[float]:
+        """Three at most: the best frame stands in for the third that is nearest to it."""
+        _, *others = sorted(self.thirds_seconds, key=lambda time: abs(time - self.best_seconds))
+        return [self.best_seconds, *others]
+
 
 def choose_frames(
     recipe: Recipe,

@@ -13,7 +13,6 @@ from cookref.runtime.hub import model_folder
 from cookref.video.pictures import Picture
 from cookref.vision.blocks import FrozenBlock
 from cookref.vision.geometry import off_centre
-from cookref.vision.params import RegionParams
 from cookref.vision.pixels import Preprocessing, fitted_batches
 from cookref.vision.pretrained import load_pretrained
 from cookref.vision.regions import Regions
@@ -25,7 +24,6 @@ KITCHEN = (
 )  # fmt: skip
 _CENTRE_WEIGHT = 3.0
 _DUPLICATE_IOU = 0.85
-_NARROWEST = 9 / 16  # A narrower frame is widened, or it would have too few rows of patches.
 
 
 class Detector:
@@ -58,21 +56,15 @@ class Detector:
             vectors[rows] = clip.text_projection(pooled).float().cpu()
         return F.normalize(vectors)
 
-    def propose(self, jpegs: Sequence[bytes], params: RegionParams) -> Iterator[Regions]:
+    def propose(self, jpegs: Sequence[bytes], pixels: int, top_k: int) -> Iterator[Regions]:
         from torchvision.ops import nms
 
-        for frames in fitted_batches(jpegs, partial(self._fit, params), on_cpu=1, on_gpu=16):
+        square = partial(self._preprocessing.stretch, width=pixels, height=pixels)
+        for frames in fitted_batches(jpegs, square, on_cpu=1, on_gpu=16):
             every = [column.cpu() for column in self._detect(frames)]
             for own in map(Regions._make, zip(*every, strict=True)):
-                kept = nms(own.xyxy, own.objectness, _DUPLICATE_IOU)[: params.top_k]
+                kept = nms(own.xyxy, own.objectness, _DUPLICATE_IOU)[:top_k]
                 yield Regions(*(column[kept] for column in own))
-
-    def _fit(self, params: RegionParams, picture: Picture) -> Picture:
-        patch = self._model.config.vision_config.patch_size
-        least = _NARROWEST if params.shape == "frame" else 1
-        shares = (max(side / max(picture.shape[:2]), least) for side in picture.shape[:2])
-        height, width = (round(share * params.pixels / patch) * patch for share in shares)
-        return self._preprocessing.stretch(picture, width, height)
 
     @torch.no_grad()
     def _detect(self, frames: Sequence[Picture]) -> Regions:

@@ -32,7 +32,6 @@ class RegionParams(Params):
 
     detector: ModelName
     pixels: Annotated[int, Field(gt=0, multiple_of=32)]
-    shape: Literal["frame", "square"] = "square"  # As models before format 4 have it.
     top_k: PositiveInt
     features: str  # "detector", "clip", or a folder of the user's own.
 

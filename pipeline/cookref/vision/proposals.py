@@ -30,7 +30,7 @@ class Proposer:
 
     def propose(self, jpegs: Sequence[bytes]) -> Iterator[Regions]:
         detector = load_detector(self.params.detector)
-        proposals = detector.propose(jpegs, self.params)
+        proposals = detector.propose(jpegs, self.params.pixels, self.params.top_k)
         if self.params.features != "clip":
             return proposals
         return (

@@ -48,7 +48,7 @@ class Siglip:
         prepare = self._preprocessing
         parts = [
             self._model.vision_model(prepare.pixels(squares)).pooler_output.float()
-            for squares in fitted_batches(jpegs, prepare.fit, on_cpu=4, on_gpu=64)
+            for squares in fitted_batches(jpegs, prepare.fit, on_cpu=1, on_gpu=64)
         ]
         return F.normalize(torch.cat(parts)).cpu() if parts else torch.zeros(0, self.width)
 
