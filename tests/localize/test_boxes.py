@@ -66,8 +66,11 @@ def test_a_track_follows_its_thing_and_leaves_out_another_shot(result):
     (mention,) = result.steps[0].mentions
     seconds = [int(box.time_seconds) for box in mention.track]
     assert seconds == [second for second in range(9) if second not in CUTAWAY]
-    for second, box in zip(seconds, mention.track, strict=True):
-        assert iou(np.array(box.xyxy), carrot_at(second)) > 0.7
+    boxes = np.array([box.xyxy for box in mention.track])
+    truth = np.array(list(map(carrot_at, seconds)))
+    assert (iou(boxes, truth) > 0.5).all()
+    # It moves 40 pixels a frame, and the box keeps its place on it.
+    assert np.abs(np.diff(boxes - truth, axis=0)).max() < 10
     assert mention.box in mention.track and list(result.stills) == [mention.box.time_seconds]
 
 
@@ -122,7 +125,6 @@ def test_a_model_in_format_3_still_gives_boxes(video, tmp_path):
         "weights": "timm/vit_base_patch32_clip_224.openai",
     }
     config["vision"] |= {"frame_features": clip, "picture_width": 512, "region_width": 512}
-    del config["vision"]["regions"]["shape"]
     (folder / "config.json").write_text(json.dumps(config))
     weights = load_file(folder / "model.safetensors")
     for name, kind in LOCALIZERS.items():

@@ -22,7 +22,6 @@ from cookref.video.pictures import from_jpeg, to_jpeg
 from cookref.vision.clip import load_clip
 from cookref.vision.detector import load_detector
 from cookref.vision.frame_features import encode_frames, glance_times
-from cookref.vision.geometry import iou
 from cookref.vision.params import FrameFeatureParams, RegionParams, SegmentFeatureParams
 from cookref.vision.pixels import Preprocessing
 from cookref.vision.siglip import load_siglip
@@ -60,19 +59,10 @@ def test_regions_are_among_those_of_transformers(jpegs, monkeypatch):
     usual = OwlViTForObjectDetection.from_pretrained(name, revision=revision)(**inputs)
     centre, size = usual.pred_boxes[0].chunk(2, dim=1)
     boxes = torch.cat([centre - size / 2, centre + size / 2], dim=1).clamp(0, 1)
-    (ours,) = load_detector(detector).propose(jpegs[:1], params(RegionParams, shape="square"))
+    (ours,) = load_detector(detector).propose(jpegs[:1], 768, 10)
     cosines, same = (ours.vector @ F.normalize(usual.class_embeds[0]).T).max(dim=1)
     assert cosines.min() > 0.999
     torch.testing.assert_close(ours.xyxy, boxes[same], atol=0.01, rtol=0)
-
-
-def test_the_detector_finds_the_same_thing_at_the_frames_own_shape(jpegs):
-    detector = load_detector(params(RegionParams).detector)
-    boxes = []
-    for shape in ("square", "frame"):
-        (regions,) = detector.propose(jpegs[:1], params(RegionParams, shape=shape))
-        boxes.append(regions.xyxy[regions.logits(detector.encode_texts(["a tomato"])).argmax()])
-    assert 0.5 < iou(*boxes) < 0.999
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
@@ -99,9 +99,8 @@ def fitted_batches(
     """Decoded and fitted to an encoder. While a GPU takes one batch, threads make the next."""
     size = on_gpu if device().type == "cuda" else on_cpu
     pictures = in_threads(lambda jpeg: fit(from_jpeg(jpeg)), jpegs, ahead=size)
-    for _, alike in groupby(pictures, np.shape):
-        while batch := list(islice(alike, size)):
-            yield batch
+    while batch := list(islice(pictures, size)):
+        yield batch
 
 
 def _side(size: Any) -> int:
