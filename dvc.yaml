@@ -174,6 +174,7 @@ stages:
       - pipeline/cookref/video/params.py
       - pipeline/cookref/video/pictures.py
       - pipeline/cookref/video/sampling.py
+      - pipeline/cookref/video/segments.py
       - pipeline/cookref/video/still.py
       - pipeline/cookref/video/store.py
       - pipeline/cookref/video/with_decord.py
@@ -186,10 +187,18 @@ stages:
     cmd: python -m stages.frame_features
     deps:
       - data/inputs/frame_features.txt
+      - data/corpus/recipes
       - features/frames
       - pipeline/cookref/__init__.py
+      - pipeline/cookref/corpus/__init__.py
+      - pipeline/cookref/corpus/audit.py
+      - pipeline/cookref/corpus/conventions.py
+      - pipeline/cookref/corpus/corpus.py
+      - pipeline/cookref/corpus/splits.py
+      - pipeline/cookref/corpus/store.py
       - pipeline/cookref/errors.py
       - pipeline/cookref/recipe/__init__.py
+      - pipeline/cookref/recipe/flow.py
       - pipeline/cookref/recipe/records.py
       - pipeline/cookref/runtime/__init__.py
       - pipeline/cookref/runtime/device.py
@@ -210,7 +219,9 @@ stages:
       - pipeline/cookref/text/__init__.py
       - pipeline/cookref/text/params.py
       - pipeline/cookref/video/__init__.py
+      - pipeline/cookref/video/changes.py
       - pipeline/cookref/video/pictures.py
+      - pipeline/cookref/video/segments.py
       - pipeline/cookref/video/still.py
       - pipeline/cookref/video/store.py
       - pipeline/cookref/vision/__init__.py
@@ -220,6 +231,8 @@ stages:
       - pipeline/cookref/vision/frame_features.py
       - pipeline/cookref/vision/params.py
       - pipeline/cookref/vision/pixels.py
+      - pipeline/cookref/vision/pretrained.py
+      - pipeline/cookref/vision/siglip.py
       - pipeline/cookref/vision/step_store.py
       - stages/__init__.py
       - stages/_encoders.py
@@ -322,6 +335,7 @@ stages:
       - pipeline/cookref/text/store.py
       - pipeline/cookref/text/words.py
       - pipeline/cookref/video/__init__.py
+      - pipeline/cookref/video/changes.py
       - pipeline/cookref/video/pictures.py
       - pipeline/cookref/video/still.py
       - pipeline/cookref/video/store.py
@@ -330,6 +344,7 @@ stages:
       - pipeline/cookref/vision/blocks.py
       - pipeline/cookref/vision/clip.py
       - pipeline/cookref/vision/detector.py
+      - pipeline/cookref/vision/frame_features.py
       - pipeline/cookref/vision/geometry.py
       - pipeline/cookref/vision/params.py
       - pipeline/cookref/vision/passages.py
@@ -338,6 +353,7 @@ stages:
       - pipeline/cookref/vision/proposals.py
       - pipeline/cookref/vision/region_store.py
       - pipeline/cookref/vision/regions.py
+      - pipeline/cookref/vision/siglip.py
       - pipeline/cookref/vision/step_store.py
       - pipeline/cookref/vision/text_map.py
       - stages/__init__.py
@@ -422,6 +438,7 @@ stages:
       - pipeline/cookref/text/lexicon/tr.toml
       - pipeline/cookref/text/params.py
       - pipeline/cookref/video/__init__.py
+      - pipeline/cookref/video/changes.py
       - pipeline/cookref/video/pictures.py
       - pipeline/cookref/video/still.py
       - pipeline/cookref/video/store.py
@@ -430,6 +447,7 @@ stages:
       - pipeline/cookref/vision/blocks.py
       - pipeline/cookref/vision/clip.py
       - pipeline/cookref/vision/detector.py
+      - pipeline/cookref/vision/frame_features.py
       - pipeline/cookref/vision/geometry.py
       - pipeline/cookref/vision/params.py
       - pipeline/cookref/vision/pixels.py
@@ -437,6 +455,7 @@ stages:
       - pipeline/cookref/vision/proposals.py
       - pipeline/cookref/vision/region_store.py
       - pipeline/cookref/vision/regions.py
+      - pipeline/cookref/vision/siglip.py
       - pipeline/cookref/vision/step_store.py
       - stages/__init__.py
       - stages/_encoders.py
@@ -536,8 +555,10 @@ stages:
       - pipeline/cookref/link/params.py
       - pipeline/cookref/link/spans.py
       - pipeline/cookref/localize/__init__.py
+      - pipeline/cookref/localize/calibration.py
       - pipeline/cookref/localize/localizers.py
       - pipeline/cookref/localize/queries.py
+      - pipeline/cookref/localize/things.py
       - pipeline/cookref/recipe/__init__.py
       - pipeline/cookref/recipe/flow.py
       - pipeline/cookref/recipe/records.py
@@ -615,6 +636,8 @@ stages:
       - features/text_features
       - features/frames
       - features/scored_boxes.parquet
+      - features/frame_features
+      - features/step_vectors
       - features/best_frames
       - features/regions
       - features/segment_features
@@ -660,15 +683,23 @@ stages:
       - pipeline/cookref/link/spans.py
       - pipeline/cookref/localize/__init__.py
       - pipeline/cookref/localize/boxes.py
+      - pipeline/cookref/localize/calibrated.py
+      - pipeline/cookref/localize/calibration.py
+      - pipeline/cookref/localize/cues.py
       - pipeline/cookref/localize/localizers.py
       - pipeline/cookref/localize/locator.py
       - pipeline/cookref/localize/queries.py
+      - pipeline/cookref/localize/things.py
+      - pipeline/cookref/localize/tracks.py
+      - pipeline/cookref/localize/trained.py
+      - pipeline/cookref/localize/voting.py
       - pipeline/cookref/recipe/__init__.py
       - pipeline/cookref/recipe/flow.py
       - pipeline/cookref/recipe/records.py
       - pipeline/cookref/resolve/__init__.py
       - pipeline/cookref/resolve/corpus.py
       - pipeline/cookref/resolve/corpus_boxes.py
+      - pipeline/cookref/resolve/locating.py
       - pipeline/cookref/resolve/model.py
       - pipeline/cookref/resolve/model_folder.py
       - pipeline/cookref/runtime/__init__.py
@@ -704,6 +735,7 @@ stages:
       - pipeline/cookref/text/store.py
       - pipeline/cookref/text/words.py
       - pipeline/cookref/video/__init__.py
+      - pipeline/cookref/video/changes.py
       - pipeline/cookref/video/params.py
       - pipeline/cookref/video/pictures.py
       - pipeline/cookref/video/still.py
@@ -713,6 +745,7 @@ stages:
       - pipeline/cookref/vision/blocks.py
       - pipeline/cookref/vision/clip.py
       - pipeline/cookref/vision/detector.py
+      - pipeline/cookref/vision/frame_features.py
       - pipeline/cookref/vision/geometry.py
       - pipeline/cookref/vision/params.py
       - pipeline/cookref/vision/passages.py
@@ -721,6 +754,7 @@ stages:
       - pipeline/cookref/vision/proposals.py
       - pipeline/cookref/vision/region_store.py
       - pipeline/cookref/vision/regions.py
+      - pipeline/cookref/vision/siglip.py
       - pipeline/cookref/vision/step_store.py
       - pipeline/cookref/vision/text_map.py
       - stages/__init__.py

@@ -19,8 +19,9 @@ frames:
   max_height: 360
 
 frame_features:
-  architecture: ViT-B-32-quickgelu
-  weights: timm/vit_base_patch32_clip_224.openai
+  architecture: siglip # siglip, or one of open_clip's, such as ViT-B-32-quickgelu
+  weights: google/siglip-base-patch16-224
+  every: 4
 
 text_features:
   encoder: FacebookAI/xlm-roberta-base
@@ -42,7 +43,7 @@ segment_features:
 
 model:
   fusion: none # none, frame_cos, frame_span, video_xclip, video_git
-  localization: joint # joint, find2find, dvsa, none
+  localization: calibrated # calibrated, joint, find2find, dvsa, none
   actions: verbs # verbs, sentences
   mentions: detected # detected, candidates, gold
   span: projected # projected, boundary
@@ -57,7 +58,7 @@ model:
   dropout: 0.1
   link_threshold: 0.5
   input_threshold: 0.4
-  box_threshold: 0.025
+  box_threshold: 0.33
 
 train:
   seed: 0

@@ -11,8 +11,13 @@ from cookref.runtime.params import Params
 class FrameFeatureParams(Params):
     section = "frame_features"
 
-    architecture: str
+    architecture: str  # "siglip", or one of open_clip's.
     weights: ModelName
+    every: PositiveInt = 1  # As models before format 4 have it.
+
+    @property
+    def is_siglip(self) -> bool:
+        return self.architecture == "siglip"
 
 
 class TextMapParams(Params):
