@@ -39,7 +39,7 @@ deps: $(READY)
 	$(BIN)/python -m stages._deps
 
 # make ship VIDEOS=a/folder
-CORPUS ?= [mmar,flow_graphs,risec,reciperef,open_recipes,written]
+CORPUS ?= [mmar,flow_graphs,risec,reciperef,open_recipes,written,spoken_steps]
 ship: $(READY)
 	$(BIN)/dvc exp run -S 'data.corpus=$(CORPUS)' -S data.videos=$(VIDEOS) -S data.boxes=null
 	install -m 644 models/model/* pipeline/cookref/shipped/

@@ -10,6 +10,7 @@ stages:
       - pipeline/cookref/corpus/downloads.py
       - pipeline/cookref/corpus/model_labelled/__init__.py
       - pipeline/cookref/corpus/model_labelled/open_recipes.jsonl
+      - pipeline/cookref/corpus/model_labelled/spoken_steps.jsonl
       - pipeline/cookref/corpus/params.py
       - pipeline/cookref/corpus/sources.py
       - pipeline/cookref/corpus/splits.py
@@ -78,6 +79,7 @@ stages:
       - pipeline/cookref/corpus/loading.py
       - pipeline/cookref/corpus/model_labelled/__init__.py
       - pipeline/cookref/corpus/model_labelled/open_recipes.jsonl
+      - pipeline/cookref/corpus/model_labelled/spoken_steps.jsonl
       - pipeline/cookref/corpus/near_copies.py
       - pipeline/cookref/corpus/params.py
       - pipeline/cookref/corpus/phrases.py
@@ -85,6 +87,7 @@ stages:
       - pipeline/cookref/corpus/risec.py
       - pipeline/cookref/corpus/sources.py
       - pipeline/cookref/corpus/splits.py
+      - pipeline/cookref/corpus/spoken_steps.py
       - pipeline/cookref/corpus/store.py
       - pipeline/cookref/corpus/tokens.py
       - pipeline/cookref/corpus/youcook2.py
@@ -136,15 +139,20 @@ stages:
       - pipeline/cookref/corpus/conventions.py
       - pipeline/cookref/corpus/corpus.py
       - pipeline/cookref/corpus/json_files.py
+      - pipeline/cookref/corpus/model_labelled/__init__.py
+      - pipeline/cookref/corpus/model_labelled/open_recipes.jsonl
+      - pipeline/cookref/corpus/model_labelled/spoken_steps.jsonl
       - pipeline/cookref/corpus/params.py
       - pipeline/cookref/corpus/scored_boxes.py
       - pipeline/cookref/corpus/splits.py
+      - pipeline/cookref/corpus/spoken_steps.py
       - pipeline/cookref/corpus/store.py
       - pipeline/cookref/corpus/youcook2.py
       - pipeline/cookref/errors.py
       - pipeline/cookref/recipe/__init__.py
       - pipeline/cookref/recipe/flow.py
       - pipeline/cookref/recipe/records.py
+      - pipeline/cookref/recipe/times.py
       - pipeline/cookref/runtime/__init__.py
       - pipeline/cookref/runtime/executor.py
       - pipeline/cookref/runtime/memory.py
@@ -154,6 +162,7 @@ stages:
       - pipeline/cookref/store/__init__.py
       - pipeline/cookref/store/files.py
       - pipeline/cookref/store/hashing.py
+      - pipeline/cookref/store/predictions.py
       - pipeline/cookref/store/shards.py
       - pipeline/cookref/store/shipped.py
       - pipeline/cookref/store/tables.py
@@ -194,12 +203,17 @@ stages:
       - pipeline/cookref/corpus/audit.py
       - pipeline/cookref/corpus/conventions.py
       - pipeline/cookref/corpus/corpus.py
+      - pipeline/cookref/corpus/model_labelled/__init__.py
+      - pipeline/cookref/corpus/model_labelled/open_recipes.jsonl
+      - pipeline/cookref/corpus/model_labelled/spoken_steps.jsonl
       - pipeline/cookref/corpus/splits.py
+      - pipeline/cookref/corpus/spoken_steps.py
       - pipeline/cookref/corpus/store.py
       - pipeline/cookref/errors.py
       - pipeline/cookref/recipe/__init__.py
       - pipeline/cookref/recipe/flow.py
       - pipeline/cookref/recipe/records.py
+      - pipeline/cookref/recipe/times.py
       - pipeline/cookref/runtime/__init__.py
       - pipeline/cookref/runtime/device.py
       - pipeline/cookref/runtime/download.py
@@ -213,6 +227,7 @@ stages:
       - pipeline/cookref/store/__init__.py
       - pipeline/cookref/store/files.py
       - pipeline/cookref/store/hashing.py
+      - pipeline/cookref/store/predictions.py
       - pipeline/cookref/store/shards.py
       - pipeline/cookref/store/shipped.py
       - pipeline/cookref/store/tables.py
@@ -250,12 +265,17 @@ stages:
       - pipeline/cookref/corpus/audit.py
       - pipeline/cookref/corpus/conventions.py
       - pipeline/cookref/corpus/corpus.py
+      - pipeline/cookref/corpus/model_labelled/__init__.py
+      - pipeline/cookref/corpus/model_labelled/open_recipes.jsonl
+      - pipeline/cookref/corpus/model_labelled/spoken_steps.jsonl
       - pipeline/cookref/corpus/splits.py
+      - pipeline/cookref/corpus/spoken_steps.py
       - pipeline/cookref/corpus/store.py
       - pipeline/cookref/errors.py
       - pipeline/cookref/recipe/__init__.py
       - pipeline/cookref/recipe/flow.py
       - pipeline/cookref/recipe/records.py
+      - pipeline/cookref/recipe/times.py
       - pipeline/cookref/runtime/__init__.py
       - pipeline/cookref/runtime/device.py
       - pipeline/cookref/runtime/download.py
@@ -266,6 +286,8 @@ stages:
       - pipeline/cookref/runtime/progress.py
       - pipeline/cookref/store/__init__.py
       - pipeline/cookref/store/files.py
+      - pipeline/cookref/store/hashing.py
+      - pipeline/cookref/store/predictions.py
       - pipeline/cookref/store/shipped.py
       - pipeline/cookref/store/tables.py
       - pipeline/cookref/text/__init__.py
@@ -297,13 +319,18 @@ stages:
       - pipeline/cookref/corpus/audit.py
       - pipeline/cookref/corpus/conventions.py
       - pipeline/cookref/corpus/corpus.py
+      - pipeline/cookref/corpus/model_labelled/__init__.py
+      - pipeline/cookref/corpus/model_labelled/open_recipes.jsonl
+      - pipeline/cookref/corpus/model_labelled/spoken_steps.jsonl
       - pipeline/cookref/corpus/params.py
       - pipeline/cookref/corpus/splits.py
+      - pipeline/cookref/corpus/spoken_steps.py
       - pipeline/cookref/corpus/store.py
       - pipeline/cookref/errors.py
       - pipeline/cookref/recipe/__init__.py
       - pipeline/cookref/recipe/flow.py
       - pipeline/cookref/recipe/records.py
+      - pipeline/cookref/recipe/times.py
       - pipeline/cookref/runtime/__init__.py
       - pipeline/cookref/runtime/device.py
       - pipeline/cookref/runtime/download.py
@@ -317,6 +344,7 @@ stages:
       - pipeline/cookref/store/__init__.py
       - pipeline/cookref/store/files.py
       - pipeline/cookref/store/hashing.py
+      - pipeline/cookref/store/predictions.py
       - pipeline/cookref/store/shards.py
       - pipeline/cookref/store/shipped.py
       - pipeline/cookref/store/tables.py
@@ -373,12 +401,17 @@ stages:
       - pipeline/cookref/corpus/audit.py
       - pipeline/cookref/corpus/conventions.py
       - pipeline/cookref/corpus/corpus.py
+      - pipeline/cookref/corpus/model_labelled/__init__.py
+      - pipeline/cookref/corpus/model_labelled/open_recipes.jsonl
+      - pipeline/cookref/corpus/model_labelled/spoken_steps.jsonl
       - pipeline/cookref/corpus/splits.py
+      - pipeline/cookref/corpus/spoken_steps.py
       - pipeline/cookref/corpus/store.py
       - pipeline/cookref/errors.py
       - pipeline/cookref/recipe/__init__.py
       - pipeline/cookref/recipe/flow.py
       - pipeline/cookref/recipe/records.py
+      - pipeline/cookref/recipe/times.py
       - pipeline/cookref/runtime/__init__.py
       - pipeline/cookref/runtime/executor.py
       - pipeline/cookref/runtime/memory.py
@@ -388,6 +421,7 @@ stages:
       - pipeline/cookref/store/__init__.py
       - pipeline/cookref/store/files.py
       - pipeline/cookref/store/hashing.py
+      - pipeline/cookref/store/predictions.py
       - pipeline/cookref/store/shards.py
       - pipeline/cookref/store/shipped.py
       - pipeline/cookref/store/tables.py
@@ -474,12 +508,17 @@ stages:
       - pipeline/cookref/corpus/audit.py
       - pipeline/cookref/corpus/conventions.py
       - pipeline/cookref/corpus/corpus.py
+      - pipeline/cookref/corpus/model_labelled/__init__.py
+      - pipeline/cookref/corpus/model_labelled/open_recipes.jsonl
+      - pipeline/cookref/corpus/model_labelled/spoken_steps.jsonl
       - pipeline/cookref/corpus/splits.py
+      - pipeline/cookref/corpus/spoken_steps.py
       - pipeline/cookref/corpus/store.py
       - pipeline/cookref/errors.py
       - pipeline/cookref/recipe/__init__.py
       - pipeline/cookref/recipe/flow.py
       - pipeline/cookref/recipe/records.py
+      - pipeline/cookref/recipe/times.py
       - pipeline/cookref/runtime/__init__.py
       - pipeline/cookref/runtime/device.py
       - pipeline/cookref/runtime/download.py
@@ -492,6 +531,7 @@ stages:
       - pipeline/cookref/store/__init__.py
       - pipeline/cookref/store/files.py
       - pipeline/cookref/store/hashing.py
+      - pipeline/cookref/store/predictions.py
       - pipeline/cookref/store/shards.py
       - pipeline/cookref/store/shipped.py
       - pipeline/cookref/store/tables.py
@@ -529,7 +569,11 @@ stages:
       - pipeline/cookref/corpus/audit.py
       - pipeline/cookref/corpus/conventions.py
       - pipeline/cookref/corpus/corpus.py
+      - pipeline/cookref/corpus/model_labelled/__init__.py
+      - pipeline/cookref/corpus/model_labelled/open_recipes.jsonl
+      - pipeline/cookref/corpus/model_labelled/spoken_steps.jsonl
       - pipeline/cookref/corpus/splits.py
+      - pipeline/cookref/corpus/spoken_steps.py
       - pipeline/cookref/corpus/store.py
       - pipeline/cookref/errors.py
       - pipeline/cookref/evaluate/__init__.py
@@ -547,6 +591,7 @@ stages:
       - pipeline/cookref/link/graph.py
       - pipeline/cookref/link/inputs.py
       - pipeline/cookref/link/linker.py
+      - pipeline/cookref/link/listener.py
       - pipeline/cookref/link/member.py
       - pipeline/cookref/link/mentions.py
       - pipeline/cookref/link/network.py
@@ -562,6 +607,7 @@ stages:
       - pipeline/cookref/recipe/__init__.py
       - pipeline/cookref/recipe/flow.py
       - pipeline/cookref/recipe/records.py
+      - pipeline/cookref/recipe/times.py
       - pipeline/cookref/resolve/__init__.py
       - pipeline/cookref/resolve/model.py
       - pipeline/cookref/resolve/model_folder.py
@@ -578,6 +624,7 @@ stages:
       - pipeline/cookref/store/__init__.py
       - pipeline/cookref/store/files.py
       - pipeline/cookref/store/hashing.py
+      - pipeline/cookref/store/predictions.py
       - pipeline/cookref/store/shards.py
       - pipeline/cookref/store/shipped.py
       - pipeline/cookref/store/tables.py
@@ -603,6 +650,7 @@ stages:
       - pipeline/cookref/train/initial.py
       - pipeline/cookref/train/joining.py
       - pipeline/cookref/train/lesson.py
+      - pipeline/cookref/train/listening.py
       - pipeline/cookref/train/localization.py
       - pipeline/cookref/train/losses.py
       - pipeline/cookref/train/params.py
@@ -650,9 +698,13 @@ stages:
       - pipeline/cookref/corpus/conventions.py
       - pipeline/cookref/corpus/corpus.py
       - pipeline/cookref/corpus/json_files.py
+      - pipeline/cookref/corpus/model_labelled/__init__.py
+      - pipeline/cookref/corpus/model_labelled/open_recipes.jsonl
+      - pipeline/cookref/corpus/model_labelled/spoken_steps.jsonl
       - pipeline/cookref/corpus/scored_boxes.py
       - pipeline/cookref/corpus/selection.py
       - pipeline/cookref/corpus/splits.py
+      - pipeline/cookref/corpus/spoken_steps.py
       - pipeline/cookref/corpus/store.py
       - pipeline/cookref/errors.py
       - pipeline/cookref/evaluate/__init__.py
@@ -674,6 +726,7 @@ stages:
       - pipeline/cookref/link/graph.py
       - pipeline/cookref/link/inputs.py
       - pipeline/cookref/link/linker.py
+      - pipeline/cookref/link/listener.py
       - pipeline/cookref/link/member.py
       - pipeline/cookref/link/mentions.py
       - pipeline/cookref/link/network.py
@@ -696,6 +749,7 @@ stages:
       - pipeline/cookref/recipe/__init__.py
       - pipeline/cookref/recipe/flow.py
       - pipeline/cookref/recipe/records.py
+      - pipeline/cookref/recipe/times.py
       - pipeline/cookref/resolve/__init__.py
       - pipeline/cookref/resolve/corpus.py
       - pipeline/cookref/resolve/corpus_boxes.py
@@ -780,38 +834,70 @@ stages:
       - pipeline/cookref/corpus/conventions.py
       - pipeline/cookref/corpus/corpus.py
       - pipeline/cookref/corpus/json_files.py
+      - pipeline/cookref/corpus/model_labelled/__init__.py
+      - pipeline/cookref/corpus/model_labelled/open_recipes.jsonl
+      - pipeline/cookref/corpus/model_labelled/spoken_steps.jsonl
+      - pipeline/cookref/corpus/params.py
       - pipeline/cookref/corpus/scored_boxes.py
       - pipeline/cookref/corpus/selection.py
       - pipeline/cookref/corpus/splits.py
+      - pipeline/cookref/corpus/spoken_steps.py
       - pipeline/cookref/corpus/store.py
+      - pipeline/cookref/corpus/youcook2.py
       - pipeline/cookref/errors.py
       - pipeline/cookref/evaluate/__init__.py
       - pipeline/cookref/evaluate/actions.py
       - pipeline/cookref/evaluate/anaphora.py
+      - pipeline/cookref/evaluate/box_mistakes.py
       - pipeline/cookref/evaluate/boxes.py
       - pipeline/cookref/evaluate/evaluation.py
       - pipeline/cookref/evaluate/intervals.py
       - pipeline/cookref/evaluate/links.py
       - pipeline/cookref/evaluate/mistakes.py
       - pipeline/cookref/evaluate/params.py
+      - pipeline/cookref/evaluate/placing.py
+      - pipeline/cookref/evaluate/published.py
       - pipeline/cookref/evaluate/report.py
+      - pipeline/cookref/evaluate/rules.py
+      - pipeline/cookref/evaluate/same_foods.py
+      - pipeline/cookref/evaluate/score_tables.py
+      - pipeline/cookref/evaluate/speech.py
       - pipeline/cookref/export/__init__.py
-      - pipeline/cookref/export/action_graph.py
-      - pipeline/cookref/export/flow_graph.py
-      - pipeline/cookref/export/labels.py
-      - pipeline/cookref/export/page.py
+      - pipeline/cookref/export/markup.py
+      - pipeline/cookref/export/templates/base.css
+      - pipeline/cookref/export/templates/boxes.js
+      - pipeline/cookref/export/templates/dagre.min.js
+      - pipeline/cookref/export/templates/elements.js
+      - pipeline/cookref/export/templates/graph.js
       - pipeline/cookref/export/templates/page.css
       - pipeline/cookref/export/templates/page.html
       - pipeline/cookref/export/templates/page.js
+      - pipeline/cookref/export/templates/player.js
+      - pipeline/cookref/export/templates/report.css
+      - pipeline/cookref/export/templates/report.html
+      - pipeline/cookref/export/templates/report.js
       - pipeline/cookref/recipe/__init__.py
       - pipeline/cookref/recipe/flow.py
       - pipeline/cookref/recipe/records.py
+      - pipeline/cookref/recipe/times.py
       - pipeline/cookref/runtime/__init__.py
+      - pipeline/cookref/runtime/device.py
+      - pipeline/cookref/runtime/download.py
       - pipeline/cookref/runtime/executor.py
+      - pipeline/cookref/runtime/hub.py
       - pipeline/cookref/runtime/memory.py
       - pipeline/cookref/runtime/params.py
       - pipeline/cookref/runtime/progress.py
       - pipeline/cookref/runtime/threads.py
+      - pipeline/cookref/speech/__init__.py
+      - pipeline/cookref/speech/alignment.py
+      - pipeline/cookref/speech/chain.py
+      - pipeline/cookref/speech/likeness.py
+      - pipeline/cookref/speech/meaning.py
+      - pipeline/cookref/speech/network.py
+      - pipeline/cookref/speech/placing.py
+      - pipeline/cookref/speech/placing.safetensors
+      - pipeline/cookref/speech/words.py
       - pipeline/cookref/store/__init__.py
       - pipeline/cookref/store/files.py
       - pipeline/cookref/store/hashing.py
@@ -819,16 +905,19 @@ stages:
       - pipeline/cookref/store/shards.py
       - pipeline/cookref/store/shipped.py
       - pipeline/cookref/store/tables.py
+      - pipeline/cookref/store/tensors.py
       - pipeline/cookref/text/__init__.py
       - pipeline/cookref/text/lexicon/__init__.py
       - pipeline/cookref/text/lexicon/de.toml
       - pipeline/cookref/text/lexicon/en.toml
       - pipeline/cookref/text/lexicon/tr.toml
+      - pipeline/cookref/text/spelling.py
+      - pipeline/cookref/text/words.py
       - pipeline/cookref/video/__init__.py
-      - pipeline/cookref/video/still.py
       - pipeline/cookref/video/store.py
       - pipeline/cookref/vision/__init__.py
       - pipeline/cookref/vision/geometry.py
+      - pipeline/cookref/vision/pretrained.py
       - stages/__init__.py
       - stages/_stage.py
       - stages/evaluate.py

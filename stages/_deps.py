@@ -10,6 +10,7 @@ _CODE = ("stages/", "pipeline/")
 _DATA = {
     "cookref.text.lexicon": "text/lexicon/*.toml",
     "cookref.export.markup": "export/templates/*",
+    "cookref.speech.network": "speech/*.safetensors",
     "cookref.export.wording": "export/wording/*.toml",
     "cookref.corpus.model_labelled": "corpus/model_labelled/*.jsonl",
 }

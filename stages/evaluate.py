@@ -3,8 +3,10 @@
 import json
 from collections.abc import Sequence
 
+from cookref.corpus.params import DataParams
 from cookref.corpus.scored_boxes import read_boxes
 from cookref.corpus.selection import box_lists, scored_recipes
+from cookref.corpus.spoken_steps import video_of
 from cookref.corpus.store import read_corpus
 from cookref.errors import CookrefError
 from cookref.evaluate.anaphora import comparison, f1_by_distance, precision_recall
@@ -20,6 +22,7 @@ from cookref.evaluate.evaluation import (
 from cookref.evaluate.links import pair_up
 from cookref.evaluate.params import EvaluateParams
 from cookref.evaluate.report import Footage, report_page, video_coverage
+from cookref.evaluate.speech import speech_details
 from cookref.recipe.records import Recipe
 from cookref.store.files import read_text, write_json, write_text
 from cookref.store.predictions import read_jsonl
@@ -52,6 +55,9 @@ def main() -> None:
         "actions": action_details(every, corpus),
         "localization": localization_details(boxes, corpus, params.split, PREDICTIONS),
     }
+    segments = read_params(DataParams).segments
+    if speech := speech_details(every, corpus, user_path(segments) if segments else None):
+        details["speech"] = speech
     if params.against:
         details["against"] = comparison(gold, predicted, read_jsonl(user_path(params.against)))
         print(f"F1 less that of {params.against}: {json.dumps(details['against'])}")
@@ -72,7 +78,7 @@ def main() -> None:
 
 
 def _refuse_seen(gold: Sequence[Recipe], trained_on: Sequence[str]) -> None:
-    if seen := sorted({recipe.id for recipe in gold} & set(trained_on)):
+    if seen := sorted({video_of(recipe.id) for recipe in gold} & set(map(video_of, trained_on))):
         raise CookrefError(
             f"The model was trained on {len(seen)} of the videos to be scored, such as {seen[0]}. "
             "Take them out of the scored split, or start from a model that has not seen them."

@@ -64,7 +64,7 @@ def _take_stock(data: DataParams, corpus: list[tuple[str, str]], is_calibrated: 
         "regions": [regions.features if regions.is_users_own else None],
         "text_map": ["shipped" if read_params(TextMapParams).source == "shipped" else None],
         "train": [read_params(TrainParams).start_from, calibration if is_calibrated else None],
-        "evaluate": [read_params(EvaluateParams).against],
+        "evaluate": [read_params(EvaluateParams).against, data.segments],
     }
     models = {
         "frame_features": [frames.weights],

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from cookref.corpus.scored_boxes import GoldBox
-from cookref.evaluate.boxes import Answers, _is_hit
+from cookref.evaluate.boxes import Answers, is_hit
 from cookref.evaluate.mistakes import Mistake, Sighting, quoted
 from cookref.recipe.records import Recipe
 from cookref.vision.geometry import iou
@@ -23,7 +23,7 @@ def box_mistakes(gold: Recipe, boxes: Sequence[GoldBox], answers: Answers) -> It
         if not is_visible:
             kind = "extra box" if is_shown else None
         elif is_shown:
-            kind = None if _is_hit(box, answer) else "wrong box"
+            kind = None if is_hit(box, answer) else "wrong box"
         else:
             kind = "missed box"
         if kind is None:

@@ -47,7 +47,7 @@ def box_scores(
     """Every method on the same boxes. `kinds` gives the kind of each (video id, mention id)."""
     visible = [box for box in boxes if box.state == "visible"]
     hits = {
-        method: [_is_hit(box, own.get((box.track, box.time_seconds))) for box in visible]
+        method: [is_hit(box, own.get((box.track, box.time_seconds))) for box in visible]
         for method, own in answers.items()
         if any((box.track, box.time_seconds) in own for box in visible)
     }
@@ -102,7 +102,7 @@ def _is_shown(box: GoldBox, answers: Answered) -> bool:
     return bool(answers.get((box.track, box.time_seconds), {}).get("shown"))
 
 
-def _is_hit(box: GoldBox, answer: dict[str, Any] | None) -> bool:
+def is_hit(box: GoldBox, answer: dict[str, Any] | None) -> bool:
     return answer is not None and bool(iou(np.array(box.xyxy), np.array(answer["xyxy"])) > 0.5)
 
 

@@ -16,6 +16,7 @@ from cookref.recipe.records import Recipe
 from cookref.store.predictions import read_jsonl
 
 _HEADLINES = ("edge_f1", "long_edge_f1", "ingredient_f1", "link_f1")
+_SPEECH_HEADLINES = ("instruction_f1", "unnamed_objects_traced", "placed")
 _BOX_HEADLINES = {
     "end_to_end": ("model_predicted_mentions", "end_to_end"),
     "accuracy": ("model", "accuracy"),
@@ -48,7 +49,8 @@ def filmed(pairs: Sequence[Pair], corpus: Corpus) -> list[Pair]:
 def action_details(pairs: Sequence[Pair], corpus: Corpus) -> dict[str, Any]:
     """By corpus and language, for each corpus that labels more than one verb a step."""
     details: dict[str, Any] = {}
-    for convention in sorted({corpus.conventions[gold.id] for gold, _ in pairs} - {"steps"}):
+    conventions = {corpus.conventions[gold.id] for gold, _ in pairs}
+    for convention in sorted(conventions - {"steps", "spoken_steps"}):
         own = (pair for pair in pairs if corpus.conventions[pair[0].id] == convention)
         details[convention] = {
             language: {"split": corpus.splits[part[0][0].id]} | action_scores(part, convention)
@@ -97,6 +99,8 @@ def headlines(details: dict[str, Any]) -> dict[str, Any]:
             }
             for language, own in languages.items()
         }
+    if speech := details.get("speech"):
+        metrics["speech"] = {name: speech[name] for name in _SPEECH_HEADLINES}
     boxes = details["localization"].get(split, {"boxes": 0})
     methods = boxes.get("methods", {})
     figures = {
