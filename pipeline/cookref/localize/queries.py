@@ -25,7 +25,8 @@ def inherited(
         if thing.sources:
             # What the recipe has worked on for longest is the bulk of a mixture.
             weights = [float(things[source].lineage.bit_count()) for source in thing.sources]
-            theirs = F.normalize(own.new_tensor(weights) @ queries[thing.sources], dim=0)
+            blend = own.new_tensor(weights) @ queries[thing.sources]
+            theirs = F.normalize(blend.to(own.dtype), dim=0)  # Training's autocast changes it.
             taken = share if mention.kind == "nominal" else 1.0
             queries[row] = F.normalize(own[row].lerp(theirs, taken), dim=0)
     return queries
