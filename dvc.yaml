@@ -22,6 +22,7 @@ stages:
       - pipeline/cookref/recipe/__init__.py
       - pipeline/cookref/recipe/records.py
       - pipeline/cookref/runtime/__init__.py
+      - pipeline/cookref/runtime/device.py
       - pipeline/cookref/runtime/download.py
       - pipeline/cookref/runtime/executor.py
       - pipeline/cookref/runtime/hub.py
@@ -29,6 +30,8 @@ stages:
       - pipeline/cookref/runtime/params.py
       - pipeline/cookref/runtime/progress.py
       - pipeline/cookref/runtime/threads.py
+      - pipeline/cookref/speech/__init__.py
+      - pipeline/cookref/speech/meaning.py
       - pipeline/cookref/store/__init__.py
       - pipeline/cookref/store/files.py
       - pipeline/cookref/store/hashing.py
@@ -43,9 +46,11 @@ stages:
       - pipeline/cookref/video/params.py
       - pipeline/cookref/vision/__init__.py
       - pipeline/cookref/vision/params.py
+      - pipeline/cookref/vision/pretrained.py
       - stages/__init__.py
       - stages/_corpora.py
       - stages/_encoders.py
+      - stages/_models.py
       - stages/_stage.py
       - stages/videos.py
     outs:
@@ -327,6 +332,8 @@ stages:
       - pipeline/cookref/corpus/spoken_steps.py
       - pipeline/cookref/corpus/store.py
       - pipeline/cookref/errors.py
+      - pipeline/cookref/link/__init__.py
+      - pipeline/cookref/link/params.py
       - pipeline/cookref/recipe/__init__.py
       - pipeline/cookref/recipe/flow.py
       - pipeline/cookref/recipe/records.py
@@ -388,7 +395,8 @@ stages:
       - stages/_encoders.py
       - stages/_stage.py
       - stages/text_map.py
-    params: [text_map, frame_features, regions.detector, regions.features, data.videos]
+    params: [text_map, frame_features, regions.detector, regions.features, data.videos, 
+          model.english_frames]
     outs: [features/text_map, features/step_vectors]
   best_frames:
     cmd: python -m stages.best_frames
@@ -644,6 +652,7 @@ stages:
       - pipeline/cookref/text/store.py
       - pipeline/cookref/text/words.py
       - pipeline/cookref/train/__init__.py
+      - pipeline/cookref/train/bags.py
       - pipeline/cookref/train/checkpoints.py
       - pipeline/cookref/train/entries.py
       - pipeline/cookref/train/gold.py

@@ -1,6 +1,6 @@
 # docs/pipeline.md explains every value.
 data:
-  corpus: sample # sample, mmar, flow_graphs, risec, reciperef, a zip, a folder, or a list
+  corpus: sample # sample, a corpus's name such as mmar, a zip, a folder, or a list
   videos: sample/videos # a folder of videos or of frames, or null
   boxes: sample/boxes/boxes.json # a box file, a list of them, or null
   segments: null # YouCook2's annotation JSON, for YouCook2-BB and for cut clips
@@ -43,12 +43,15 @@ segment_features:
 
 model:
   fusion: none # none, frame_cos, frame_span, video_xclip, video_git
+  centre_pictures: true
+  english_frames: false
   localization: calibrated # calibrated, joint, find2find, dvsa, none
   actions: verbs # verbs, sentences
   mentions: detected # detected, candidates, gold
   span: projected # projected, boundary
   link_loss: sigmoid # sigmoid, softmax
   pair_features: true
+  mention_vectors: false
   rounds: 3
   members: 3
   tuned_layers: 0

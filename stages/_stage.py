@@ -23,11 +23,11 @@ _NAMED = {"sample": Path("sample/corpus"), "shipped": SHIPPED_MODEL}
 
 
 def read_params(record: type[P]) -> P:
-    return record.from_sections(_sections())
+    return record.from_sections(sections())
 
 
 @cache
-def _sections() -> dict[str, Any]:
+def sections() -> dict[str, Any]:
     return yaml.safe_load(read_text(Path("params.yaml")))
 
 

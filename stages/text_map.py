@@ -1,7 +1,11 @@
 """Fit the map into the English text spaces on training ids, and give every step its vector."""
 
+from collections.abc import Sequence
+
 from cookref.corpus.params import DataParams
 from cookref.corpus.store import read_corpus
+from cookref.link.params import ModelParams
+from cookref.recipe.records import Recipe
 from cookref.runtime.progress import progress
 from cookref.store.shards import clear_store, shard_path
 from cookref.text.document import DocumentReader
@@ -47,7 +51,15 @@ def main() -> None:
             r.language: aligned(step_passages(encoded[r]), r.language, text_map.steps, encode_steps)
             for r in recipes
         }
+        if read_params(ModelParams).english_frames:
+            vectors |= dict.fromkeys(_translations(recipes), vectors["en"])
         write_step_vectors(vectors, frames.weights, shard_path(steps_out, video_id))
+
+
+def _translations(recipes: Sequence[Recipe]) -> list[str | None]:
+    """The languages in which one video has the same steps as in English."""
+    segments = {own.language: [step.segment for step in own.steps] for own in recipes}
+    return [language for language, own in segments.items() if own == segments.get("en")]
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """List the videos, and take stock of every other input that DVC does not watch itself.
 
-This stage runs first, and on every `dvc repro`. So it also checks all the params, before any
-long work starts.
+This stage runs first, and on every `dvc repro`. So it also checks all the params, and that
+the models they name can be had, before any long work starts.
 """
 
 from collections.abc import Iterable
@@ -28,7 +28,8 @@ from cookref.vision.params import (
 )
 from stages._corpora import corpus_sources
 from stages._encoders import check_calibration, check_shipped_map, folder_digest, region_models
-from stages._stage import INPUTS, TEXT_ONLY, read_params, run, user_path
+from stages._models import fetch_models
+from stages._stage import INPUTS, TEXT_ONLY, read_params, run, sections, user_path
 
 _OTHER_SECTIONS = (RunParams, FrameParams, SegmentFeatureParams)
 
@@ -49,6 +50,7 @@ def main() -> None:
     _note_segment_encoder(model.fusion)
     filmed = {name_parts(path.name)[0] for path, _ in files if path.suffix.lower() == ".vtt"}
     _list_videos(data, filmed, model.needs_video)
+    fetch_models(sections())
 
 
 def _take_stock(data: DataParams, corpus: list[tuple[str, str]], is_calibrated: bool) -> None:

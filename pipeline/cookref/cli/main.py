@@ -76,6 +76,19 @@ def init(directory: Path) -> None:
     print(f"Made a project in {directory}. Go there and run: dvc repro")
 
 
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def run(
+    context: typer.Context,
+    preset: Annotated[
+        list[str] | None, typer.Option(help="A file in presets/, such as mmar. May be repeated.")
+    ] = None,
+) -> None:
+    """Run `dvc exp run` with a preset. Other options go to DVC, and -S wins over the preset."""
+    from cookref.cli.experiment import run_experiment
+
+    raise typer.Exit(run_experiment(preset or [], context.args))
+
+
 @app.command()
 def check(corpus: list[Path]) -> None:
     """Audit a corpus. The exit status is 1 if any line had to be repaired or dropped."""

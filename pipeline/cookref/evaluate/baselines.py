@@ -11,7 +11,7 @@ from torch import Tensor
 from cookref.corpus.scored_boxes import GoldBox
 from cookref.evaluate.links import place
 from cookref.localize.boxes import steps_to_box
-from cookref.localize.localizers import PAPER_PROPOSALS
+from cookref.localize.localizers import EARLIER_PROPOSALS, PAPER_PROPOSALS
 from cookref.localize.locator import KeyFrame, Locator, Reading
 from cookref.localize.things import rows_of
 from cookref.recipe.records import Recipe
@@ -61,10 +61,12 @@ def answers(
                 located = find(spot[0], key_frame(box.time_seconds), None)
                 xyxy, confidence = located.xyxy[spot[1]], float(located.confidence[spot[1]])
                 yield _answer(method, box, xyxy, confidence, confidence >= entrant.threshold)
-    rows = rows_of(gold)
+    rows, at_random = rows_of(gold), {"random_proposal": EARLIER_PROPOSALS}
+    if "find2find" in locator.rivals():
+        at_random["random_of_ten"] = PAPER_PROPOSALS
     for box in boxes:
         words, regions = english.words[rows[box.mention]], key_frame(box.time_seconds).regions
-        for method, xyxy in _untrained(box, words, regions).items():
+        for method, xyxy in _untrained(box, words, regions, at_random).items():
             yield _answer(method, box, xyxy, 1.0, True)
 
 
@@ -78,12 +80,17 @@ def misreadings(locator: Locator, reading: Reading) -> dict[str, Reading]:
     }
 
 
-def _untrained(box: GoldBox, words: Tensor, regions: Regions) -> dict[str, Tensor]:
+def _untrained(
+    box: GoldBox, words: Tensor, regions: Regions, at_random: Mapping[str, int]
+) -> dict[str, Tensor]:
+    """`at_random` names each method that draws one of the first so many regions."""
     xyxy, (logits,) = regions.xyxy, regions.logits(words[None, : regions.vector.shape[1]])
     prior = _PRIOR_SIZE * (area(xyxy) + 1e-4).log() - _PRIOR_CENTRE * off_centre(xyxy)
-    drawn = random.Random(repr(box)).randrange(min(PAPER_PROPOSALS, len(xyxy)))
-    return {
-        "random_proposal": xyxy[drawn],
+    drawn = {
+        method: xyxy[random.Random(repr(box)).randrange(min(count, len(xyxy)))]
+        for method, count in at_random.items()
+    }
+    return drawn | {
         "central_box": torch.tensor(_CENTRAL_BOX),
         "untrained_detector": xyxy[logits.argmax()],
         "untrained_detector_with_prior": xyxy[(logits + prior).argmax()],

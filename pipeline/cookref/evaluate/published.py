@@ -20,5 +20,4 @@ BEST = {
     ("mention_f1", "de"): Published(79.08, "MMAR"),
     ("mention_f1", "tr"): Published(79.61, "MMAR"),
     ("model", "en"): Published(22.36, "Find2Find"),
-    ("model_predicted_mentions", "en"): Published(20.79, "Find2Find"),
 }

@@ -87,14 +87,18 @@ class Member(nn.Module):
     def _nodes(self, words: Words, graph: Graph) -> Nodes:
         spans, clauses, batch = graph.nodes, graph.clauses, graph.clauses.batch
         vectors = self.spans.nodes(words, spans)
-        pictures = None if self.params.fusion == "none" else centred_pictures(batch)[clauses.step]
+        pictures = None
+        if self.params.fusion != "none":
+            of_steps = centred_pictures(batch) if self.params.centre_pictures else batch.pictures
+            pictures = of_steps[clauses.step]
+        detected = self.spans(words, spans) if self.params.links_mention_vectors else None
         if not self.params.pair_features:
             # Only later rounds look at the spelling.
             spelling = vectors[:, :0]
             if self.params.rounds > 1:
                 spelling = span_sum(batch.spelling, spans.first, spans.last)
             features = vectors.new_zeros(len(graph.cells), 0)
-            return Nodes(vectors, spelling, features, pictures, self.spans.frozen_width)
+            return Nodes(vectors, spelling, features, pictures, self.spans.frozen_width, detected)
         if self.params.finds_verbs:
             verbs = self.from_verb(self.spans(words, clauses.verbs)).float()
             vectors = vectors.index_add(0, graph.result_node, verbs)
@@ -104,7 +108,8 @@ class Member(nn.Module):
         meaning = span_sum(words.raw.detach() * weights.detach(), spans.first, spans.last)
         features = torch.cat([likeness(graph, own, own) for own in (spelling, meaning)], dim=1)
         context = self._in_order(pick(vectors, graph.result_node), clauses)
-        return Nodes(vectors + pick(context, spans.unit), spelling, features, pictures)
+        vectors = vectors + pick(context, spans.unit)
+        return Nodes(vectors, spelling, features, pictures, detected=detected)
 
     def _in_order(self, results: Float[Tensor, "clause dim"], clauses: Clauses) -> Tensor:
         """What comes before and after each clause."""

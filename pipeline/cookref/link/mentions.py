@@ -7,13 +7,12 @@ from jaxtyping import Bool, Float, Int
 from torch import Tensor, nn
 
 from cookref.link.batch import PRONOUN, ZERO, Batch, Spans, integers
-from cookref.link.ops import Linear, Mlp, choose, group_sum, normalised, ranges
+from cookref.link.ops import Linear, Mlp, choose, group_sum, in_few_sizes, normalised, ranges
 from cookref.link.params import ModelParams
 from cookref.link.spans import SpanEncoder, Words
 
 MAX_SPAN_WORDS = 12
 _KEPT_PER_WORD = 0.5
-_VERB_HANDICAP = 1.0  # Taken off the logit of a one-word span that is also the sentence's verb.
 _NEVER = -1e4
 
 
@@ -47,12 +46,8 @@ class Detection:
 
     def decode(self) -> Int[Tensor, " mention"]:
         """The likely candidates, best first, skipping any span that overlaps a better one."""
-        logits, has_spans = self.logits.clone(), self.room > 0
-        if self.verb_log_probabilities is not None:
-            as_verb = self.verb_log_probabilities[has_spans].exp()
-            logits[self.first_of_word[has_spans]] -= _VERB_HANDICAP * as_verb
-        likely = (logits > 0).nonzero()[:, 0]
-        likely = likely[logits[likely].argsort(descending=True, stable=True)]
+        likely = (self.logits > 0).nonzero()[:, 0]
+        likely = likely[self.logits[likely].argsort(descending=True, stable=True)]
         spans = self.candidates.take(likely)
         kept: list[int] = []
         taken: set[int] = set()
@@ -78,7 +73,7 @@ class MentionDetector(nn.Module):
         self.span = Mlp(params.width, params.width // 2, 2)
         self.verb = Linear(params.width, 1)
         self.zero = Mlp(3 * params.width, params.width // 2, 1)
-        self.finds_verbs = params.finds_verbs
+        self.finds_verbs, self._links_by_kind = params.finds_verbs, params.pair_features
         if self.finds_verbs:  # Most words are no verbs, and most spans no mentions.
             self.verb.bias.data[0], self.span.get_parameter("3.bias").data[0] = -2, -3
 
@@ -90,7 +85,7 @@ class MentionDetector(nn.Module):
         first, extra_words = ranges(room)
         worded = batch.spans(first, first + extra_words)
         vectors = encoder(words, worded)
-        span_logits, pronoun_logits = self.span(vectors).float().unbind(1)
+        span_logits, pronoun_logits = self._span_logits(vectors).float().unbind(1)
         worded.kind[pronoun_logits > 0] = PRONOUN
 
         verbs, log_probabilities = batch.spans(position, position, ZERO), None
@@ -113,6 +108,18 @@ class MentionDetector(nn.Module):
             room.cumsum(0) - room,
             room,
         )
+
+    def _span_logits(self, vectors: Tensor) -> Float[Tensor, "span mention_and_pronoun"]:
+        """The papers do not tell pronouns from nouns, so there that loss shapes no shared layer."""
+        if self._links_by_kind:
+            return self.span(vectors)
+        first, last = self.span.children()
+
+        def apart(rows: Tensor) -> Tensor:
+            hidden = first(rows).relu()
+            return torch.stack([last(hidden)[:, 0], last(hidden.detach())[:, 1]], dim=1)
+
+        return in_few_sizes(apart, vectors)
 
     def zero_logits(self, verbs: Tensor, clauses: Tensor, mention_sums: Tensor) -> Tensor:
         """Whether each clause leaves its object unspoken."""

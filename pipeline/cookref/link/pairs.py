@@ -29,6 +29,7 @@ class Nodes(NamedTuple):
     features: Float[Tensor, "pair feature"]
     pictures: Float[Tensor, "clause picture_dim"] | None
     frozen: int = 0  # The first columns of `vectors` that come straight from a frozen encoder.
+    detected: Float[Tensor, "node dim"] | None = None  # MMAR's g', which the detector scores.
 
 
 class PairScorer(nn.Module):
@@ -42,6 +43,8 @@ class PairScorer(nn.Module):
     ) -> None:
         super().__init__()
         self.sides = Linear(node_width, 2 * params.width)
+        if params.links_mention_vectors:
+            self.detected_sides = Linear(params.width, 2 * params.width, bias=False)
         self.product = nn.Linear(node_width + features, params.width, bias=False)
         self.by_kind = params.pair_features
         self.distance = nn.Embedding((DISTANCE_BINS + 1) * NODE_KINDS**2, params.width)
@@ -54,6 +57,8 @@ class PairScorer(nn.Module):
 
     def forward(self, graph: Graph, nodes: Nodes) -> Float[Tensor, "pair link_and_relations"]:
         sides = self.sides(nodes.vectors)
+        if nodes.detected is not None:
+            sides = sides + self.detected_sides(nodes.detected)
         as_anaphor, as_antecedent = (side.contiguous() for side in sides.chunk(2, dim=1))
         vectors, features = nodes.vectors.to(sides.dtype), nodes.features.to(sides.dtype)
         # Set apart, the frozen columns need no gradient, which is most of a paper system's work.

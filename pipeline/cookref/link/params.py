@@ -30,6 +30,10 @@ class ModelParams(Params):
     link_threshold: Probability
     input_threshold: Probability
     box_threshold: Probability
+    # As models that do not name these have them.
+    centre_pictures: bool = True
+    english_frames: bool = False
+    mention_vectors: bool = False
 
     @model_validator(mode="after")
     def _check_actions(self) -> Self:
@@ -43,6 +47,11 @@ class ModelParams(Params):
     @property
     def finds_verbs(self) -> bool:
         return self.actions == "verbs"
+
+    @property
+    def links_mention_vectors(self) -> bool:
+        """MMAR has them only where it has a detector."""
+        return self.mention_vectors and self.mentions != "gold"
 
     @property
     def trains_localizers(self) -> bool:

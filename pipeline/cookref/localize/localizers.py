@@ -15,7 +15,8 @@ from cookref.link.ops import pick
 from cookref.vision.geometry import area, off_centre
 from cookref.vision.regions import Regions
 
-PAPER_PROPOSALS = 20
+PAPER_PROPOSALS = 10
+EARLIER_PROPOSALS = 20  # What models before format 4 chose among.
 _PADDING = -1e4
 _HIDDEN = 128
 # Chosen on the YouCook2-BB boxes of training videos, and not learnt.
@@ -71,7 +72,10 @@ class Guided(nn.Module):
 
 
 class Find2Find(nn.Module):
-    """The paper's own: a feed-forward net over [span, region], pooled by attention."""
+    """The paper's own: a feed-forward net over [span, region], pooled by attention.
+
+    Of its four cases of label, `loss` has a gold span's two, and `wrong_span_loss` the others.
+    """
 
     proposals: int | None = PAPER_PROPOSALS
 
@@ -88,7 +92,7 @@ class Find2Find(nn.Module):
         return F.softplus(-logits[:, 0]).sum() + F.softplus(logits[:, 1:]).mean(1).sum()
 
     def wrong_span_loss(self, spans: Tensor, regions: Regions, bags: Tensor) -> Tensor:
-        """A span that is no mention matches no region, not even those of its own step."""
+        """Neither the dummy span nor a wrong one matches a region, even of its own step."""
         return F.softplus(self._bag_logits(spans, regions, bags)).sum()
 
     def _bag_logits(self, spans: Tensor, regions: Regions, bags: Tensor) -> Tensor:

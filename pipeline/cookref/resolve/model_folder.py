@@ -9,6 +9,7 @@ from torch import Tensor
 
 from cookref.errors import CookrefError
 from cookref.link.config import FORMAT_VERSION, ModelConfig
+from cookref.localize.localizers import EARLIER_PROPOSALS
 from cookref.resolve.model import JointModel
 from cookref.runtime.device import device
 from cookref.runtime.params import describe
@@ -64,5 +65,8 @@ def load_model(folder: Path, checkpoint: Checkpoint | None = None) -> JointModel
         model.load_state_dict(weights)
     except RuntimeError:
         raise CookrefError(f"{folder}: the weights do not fit the config. {_REMEDY}") from None
+    for localizer in model.localizers.values():
+        if config.format_version < 4 and localizer.proposals:
+            localizer.proposals = EARLIER_PROPOSALS
     model.to(device()).eval().requires_grad_(False).layers.merge()
     return model

@@ -62,7 +62,7 @@ class Gold:
             nodes = {mention.id: next(mention_nodes) for _, mention in example.recipe.mentions()}
             for _, mention in example.recipe.mentions():
                 node = nodes[mention.id]
-                if not self._teaches_links(example, mention):
+                if _has_doubtful_links(example, mention):
                     band[node] = UNKNOWN
                     continue
                 for link in mention.antecedents:
@@ -83,14 +83,10 @@ class Gold:
                             if clause_of[part] == clause_of[target]:
                                 label(node, part, LOOSE)
                     label(node, target, code)
-        return graph.to_pairs(labels.to(graph.cells.device))
-
-    def _teaches_links(self, example: Example, mention: Mention) -> bool:
-        # These corpora leave many phrases unlinked, and link a name to the action that made it.
-        is_doubtful = mention.kind == "nominal" or not mention.antecedents
-        if is_doubtful and example.convention in ("flow_graphs", "risec"):
-            return False
-        return self._params.teaches_links(example.recipe.language)
+        # A language that teaches no links gives no labels, not even for the spans that are wrong.
+        is_untaught = self.where(lambda own: self._params.teaches_links(own.recipe.language)) == 0
+        rows = is_untaught[graph.clauses.recipe[graph.nodes.unit], None]
+        return graph.to_pairs(labels.to(graph.cells.device).masked_fill(rows, UNKNOWN))
 
     def inputs(self, chain: Chain) -> tuple[Float[Tensor, " pair"], Bool[Tensor, " clause"]]:
         """Each pair's label, and whether it is known who takes up each clause's result."""
@@ -126,3 +122,9 @@ class Gold:
         clauses = iter(graph.clauses.at(self.batch.given_verbs.first).tolist())
         for example in self.batch.examples:
             yield example, {action.id: next(clauses) for _, action in example.recipe.actions()}
+
+
+def _has_doubtful_links(example: Example, mention: Mention) -> bool:
+    """These corpora leave many phrases unlinked, and link a name to the action that made it."""
+    is_doubtful = mention.kind == "nominal" or not mention.antecedents
+    return is_doubtful and example.convention in ("flow_graphs", "risec")

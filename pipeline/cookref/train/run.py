@@ -14,6 +14,7 @@ from cookref.link.examples import Stores
 from cookref.resolve.model import JointModel
 from cookref.runtime.device import device
 from cookref.runtime.progress import notify, progress
+from cookref.train.bags import Bags
 from cookref.train.checkpoints import Curve, resume, save_checkpoint
 from cookref.train.entries import train_entries
 from cookref.train.initial import initial_model
@@ -46,11 +47,9 @@ def train(
     torch.manual_seed(params.seed)
     model = initial_model(config, examples, start).to(device())
     localization = None
-    if config.model.trains_localizers:
-        text_map = TextMap.load(stores.root / "text_map")
-        localization = LocalizationLoss(
-            examples, stores.shards("best_frames"), stores.shards("regions"), text_map
-        )
+    if config.model.trains_localizers and params.localization_weight:
+        bags = Bags(taught, stores.shards("best_frames"), stores.shards("regions"))
+        localization = LocalizationLoss(bags, TextMap.load(stores.root / "text_map"))
     variations = Variations(config.text_features, params)
     if model.listener and any(own.convention in SPOKEN for own in examples):
         train_listener(

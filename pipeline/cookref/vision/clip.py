@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cache
+from typing import Any
 
 import torch
 import torch.nn.functional as F
@@ -30,14 +31,25 @@ class Clip:
                 f"open_clip has no {params.architecture}. "
                 "Use siglip, or one such as ViT-B-32-quickgelu."
             )
+        config = open_clip.get_model_config(params.architecture)
+        if not _is_plain(config):
+            raise CookrefError(
+                f"{params.architecture} is not built of open_clip's own ViT and causal text "
+                "encoder. Use siglip, or one such as ViT-B-32-quickgelu."
+            )
         tensors = load_file(model_folder(params.weights, _WEIGHTS) / _WEIGHTS)
         # Built without memory, so that no time goes on random weights and none can remain.
-        config = open_clip.get_model_config(params.architecture)
         with torch.device("meta"):
             self.model = open_clip.CLIP(**config)
-        self.model.load_state_dict(
-            {k: v.to(device(), fast_dtype()) for k, v in tensors.items()}, assign=True
-        )
+        try:
+            self.model.load_state_dict(
+                {k: v.to(device(), fast_dtype()) for k, v in tensors.items()}, assign=True
+            )
+        except RuntimeError:
+            raise CookrefError(
+                f"{params.weights} is no {params.architecture}. "
+                "Give its own architecture in frame_features.architecture."
+            ) from None
         length = self.model.context_length
         self.model.attn_mask = torch.full((length, length), -torch.inf, device=device()).triu(1)
         self.model.eval().requires_grad_(False)
@@ -104,6 +116,13 @@ class Clip:
         values = projected.chunk(3, dim=-1)[2]
         aligned = visual.ln_post(attention.out_proj(values[:, 1:])) @ visual.proj
         return F.normalize(aligned.float(), dim=-1).mT.reshape(1, -1, rows, columns).cpu()
+
+
+def _is_plain(config: dict[str, Any]) -> bool:
+    vision, text = config["vision_cfg"], config["text_cfg"]
+    is_vit = isinstance(vision.get("layers"), int) and "timm_model_name" not in vision
+    is_causal = "hf_model_name" not in text and not text.get("no_causal_mask")
+    return is_vit and is_causal and not config.get("custom_text")
 
 
 load_clip = loaded_once(Clip)

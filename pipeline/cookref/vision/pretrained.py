@@ -7,7 +7,8 @@ from cookref.runtime.device import device, fast_dtype
 from cookref.runtime.hub import model_folder
 
 
-def load_pretrained(class_name: str, model: str) -> Any:
+def load_pretrained(class_name: str, model: str, renamed: dict[str, str] | None = None) -> Any:
+    """`renamed` maps parts of the weights' names in the file to those that transformers has now."""
     folder = model_folder(model, "config.json", "model.safetensors")
     import transformers
     from transformers.utils import logging
@@ -17,7 +18,11 @@ def load_pretrained(class_name: str, model: str) -> Any:
     logging.disable_progress_bar()
     try:
         loaded, report = getattr(transformers, class_name).from_pretrained(
-            folder, dtype=fast_dtype(), use_safetensors=True, output_loading_info=True
+            folder,
+            dtype=fast_dtype(),
+            use_safetensors=True,
+            output_loading_info=True,
+            key_mapping=renamed,
         )
     finally:
         logging.set_verbosity(verbosity)

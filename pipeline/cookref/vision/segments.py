@@ -15,16 +15,23 @@ from cookref.vision.pixels import Preprocessing
 from cookref.vision.pretrained import load_pretrained
 from cookref.vision.step_store import STEP_VECTORS
 
+# The published GITs for video spell a name as transformers did when they were converted.
+_GIT_NAMES = {"img_temperal_embedding": "img_temporal_embedding"}
+
 
 class SegmentEncoder:
-    def __init__(self, fusion: str, model: str, as_clip: bool = False) -> None:
-        """`as_clip` prepares pictures in CLIP's way, on which models before format 4 learnt."""
-        self.name, self._is_git = model, fusion == "video_git"
-        self._model = load_pretrained("GitModel" if self._is_git else "XCLIPModel", model)
+    def __init__(self, fusion: str, model: str, as_before: bool = False) -> None:
+        """Models before format 4 learnt `as_before`: on CLIP's pixels, and frames in no order."""
+        self.name, self._is_git, self._as_before = model, fusion == "video_git", as_before
+        self._model = (
+            load_pretrained("GitModel", model, _GIT_NAMES)
+            if self._is_git
+            else load_pretrained("XCLIPModel", model)
+        )
         config = self._model.config
         side = config.vision_config.image_size
         self._preprocessing = (
-            Preprocessing(side, side) if as_clip else Preprocessing.of_transformers(model)
+            Preprocessing(side, side) if as_before else Preprocessing.of_transformers(model)
         )
         self._frames = (
             (config.num_image_with_embedding or 6)
@@ -55,8 +62,10 @@ class SegmentEncoder:
     def _pooled(self, pixels: Tensor) -> Tensor:
         model = self._model
         if self._is_git:
-            # GIT's embedding of each frame's position only adds a constant to the mean.
-            return model.image_encoder(pixels).last_hidden_state.mean(dim=(0, 1))
+            patches = model.image_encoder(pixels).last_hidden_state.float()
+            if model.config.num_image_with_embedding and not self._as_before:
+                patches = patches + torch.cat(list(model.img_temporal_embedding))
+            return patches.mean(dim=(0, 1))
         frames = model.visual_projection(model.vision_model(pixel_values=pixels).pooler_output)
         return model.mit(frames[None]).pooler_output[0]
 
