@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from cookref.cli.project import create_project
 from tests.support import run
 
 KEPT = ("carrot-soup", "fried-egg", "fruit-salad", "garlic-bread", "tomato-sauce", "poached-pear")
@@ -35,6 +36,13 @@ class Project:
 
 def ran(output):
     return re.findall(r"Running stage '(\w+)'", output)
+
+
+@pytest.fixture
+def fresh(tmp_path):
+    """A project that has run nothing yet."""
+    create_project(tmp_path / "project")
+    return Project(tmp_path / "project")
 
 
 @pytest.fixture(scope="session")

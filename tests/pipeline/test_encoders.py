@@ -1,18 +1,10 @@
 """Encoders other than the default ones, in a project that has run nothing yet."""
 
-import pytest
 import yaml
 from transformers import BertConfig, BertModel
 
-from cookref.cli.project import create_project
-from tests.pipeline.conftest import Project, ran
+from tests.pipeline.conftest import ran
 from tests.support import run
-
-
-@pytest.fixture
-def fresh(tmp_path):
-    create_project(tmp_path / "project")
-    return Project(tmp_path / "project")
 
 
 def stock(project):
@@ -44,7 +36,11 @@ def test_an_experiment_finds_a_model_folder_whose_weights_git_lacks(fresh):
     (fresh.root / "own" / "vocab.txt").write_text("[UNK]\n[CLS]\n[SEP]")
     (fresh.root / "own" / ".gitignore").write_text("*.safetensors")
     run("git", "add", "own", cwd=fresh.root)
-    fresh.set(text_features={"encoder": "own", "frozen_layers": 1})
+    fresh.set(
+        text_features={"encoder": "own", "frozen_layers": 1},
+        data={"videos": None},
+        model={"localization": "none"},
+    )
     output = fresh.dvc("exp", "run", "--temp", "text_features", HF_HUB_OFFLINE="1")
     assert ran(output) == ["videos", "corpus", "text_features"]
 

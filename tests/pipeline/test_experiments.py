@@ -124,6 +124,9 @@ def test_mmar_with_a_video_encoder_trains_and_then_resolves_a_video(project):
     output = project.dvc("exp", "run", *preset, *(f"-S{setting}" for setting in extra))
     assert set(ran(output)).isdisjoint({"corpus", "frames", "text_features"})
     assert len(pd.read_parquet(project.root / "features" / "frame_features").vector[0]) == 512
+    steps = pd.read_parquet(project.root / "features" / "step_vectors" / "tomato-sauce.parquet")
+    english, turkish = (steps[steps.language == own].vector.map(list) for own in ("en", "tr"))
+    assert list(turkish) == list(english) != []
     model = cookref.load(project.root / "models" / "model")
     result = model.resolve(
         ["Peel an onion.", "Chop it."], project.root / "sample" / "videos" / "tomato-sauce.mp4"
