@@ -202,6 +202,16 @@ def test_find2find_labels_every_span_and_the_dummy_against_ten_and_ten_regions(e
     assert is_raised == [[1, -1], [-1, -1], [-1, -1]]  # The gold span, the wrong one, the dummy.
 
 
+def test_the_localizers_learn_from_anaphors_in_bfloat16_too(example, tmp_path):
+    _, bags = filmed([["onion", "carrot", "pepper"], ["lemon"]], tmp_path)
+    model = new_model(preset("find2find", ModelParams))
+    batch = Batch([example(replace(SOUP, id="video0"))])
+    with torch.autocast(device().type, torch.bfloat16):
+        views, loss = model.encode(batch), LocalizationLoss(bags, None)
+        losses = loss(model, views, batch.given_mentions, batch, random.Random(0))
+    assert len(losses) == 3 and torch.stack(losses).isfinite().all()
+
+
 def test_the_only_negative_is_found_however_many_videos_have_none(tmp_path):
     _, bags = filmed([["onion"]] * 30 + [["onion", "lemon"]], tmp_path)
     for seed in range(5):

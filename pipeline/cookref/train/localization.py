@@ -73,6 +73,7 @@ class LocalizationLoss:
             if self._bags.teaches((example.recipe.id, step))
         }
 
+    @torch.autocast("cpu", enabled=False)
     def _queries(self, model: JointModel, batch: Batch) -> list[Tensor]:
         parts = []
         for example in batch.examples:
@@ -81,8 +82,7 @@ class LocalizationLoss:
                 passages = mention_passages(
                     Encoded(example.recipe, example.document, example.pieces)
                 )
-                with torch.autocast("cpu", enabled=False):
-                    own = aligned(passages, None, self._text_map.phrases, None)
+                own = aligned(passages, None, self._text_map.phrases, None)
             food = (
                 self._text_map.food
                 if model.config.reads_text
