@@ -45,7 +45,8 @@ class LocalizationLoss:
             return integers([[place[key] for key in drawn[step]] for step in own_steps])
 
         spans, wrong = model.span_vectors(views, mentions), taught[len(gold) :]
-        text, food = (part[gold].to(device()) for part in self._queries(model, batch))
+        with torch.autocast("cpu", enabled=False):
+            text, food = (part[gold].to(device()) for part in self._queries(model, batch))
         losses = []
         for name, localizer in model.localizers.items():
             shared = spans if name == model.config.model.localization else spans.detach()
@@ -73,7 +74,6 @@ class LocalizationLoss:
             if self._bags.teaches((example.recipe.id, step))
         }
 
-    @torch.autocast("cpu", enabled=False)
     def _queries(self, model: JointModel, batch: Batch) -> list[Tensor]:
         parts = []
         for example in batch.examples:
