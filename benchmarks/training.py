@@ -27,6 +27,9 @@ from cookref.train.trainer import Trainer
 
 _DISTANCE_WIDTH = DISTANCE_BINS + 1
 
+# The plain model has only the pair vector of the gold-mention system.
+_PLAIN = {"mention_vectors": False, "input_dropout": 0}
+
 
 class Plain(nn.Module):
     """[g_i, g_j, g_i * g_j, distance] through a feed-forward net, with the weights of our model."""
@@ -132,7 +135,7 @@ def epochs() -> Iterator[Row]:
         ("candidates", "candidate spans", 100, middling),
     ):
         config = ModelConfig(
-            model=defaults(ModelParams, **preset["model"] | {"mentions": mentions}),
+            model=defaults(ModelParams, **preset["model"] | _PLAIN | {"mentions": mentions}),
             text_features=text,
         )
         model = JointModel(config, checkpoint).to(device())

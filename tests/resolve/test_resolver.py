@@ -196,7 +196,7 @@ def test_a_damaged_model_is_refused(tmp_path, damage, message):
 
 def test_the_shipped_model_is_small_and_reads_text_as_people_write_it(resolver, real_data):
     assert sum(file.stat().st_size for file in SHIPPED_MODEL.iterdir()) < 25e6
-    names = "mmar/datasets.zip", "flow-graphs", "risec", "reciperef", "open-recipes"
+    names = "mmar/datasets.zip", "flow-graphs", "risec", "reciperef", "open-recipes", "spoken-steps"
     corpus = load_corpus([*(real_data / name for name in names), WRITTEN])
     assert set(json.loads((SHIPPED_MODEL / "config.json").read_text())["trained_on"]) == {
         r.id for r in corpus.split("train")

@@ -10,6 +10,7 @@ from cookref.text.encoder import FrozenEncoder
 from tests.support import SOUP
 
 XLM_R = "FacebookAI/xlm-roberta-base"
+PLAIN = Recipe("soup", SOUP.steps)  # With no language, it gets no lead-in.
 TEXT = "peel an onion . chop it . fry in butter ."
 PIECES = [0, 280, 583, 142, 98, 1830, 6, 5, 6, 82335, 442, 6, 5, 99539, 23, 125688, 6, 5, 2]
 
@@ -26,7 +27,7 @@ def test_packed_layers_equal_those_of_transformers(name, monkeypatch):
     )
     usual = AutoModel.from_pretrained(name, revision=REVISIONS[name], num_hidden_layers=3)
     reader = DocumentReader(name)
-    documents = [reader.read(Recipe("other", (Step("Stir well"),))), reader.read(SOUP)]
+    documents = [reader.read(Recipe("other", (Step("Stir well"),))), reader.read(PLAIN)]
     assert documents[1].pieces.tolist() == tokens.input_ids[0].tolist()
     packed = FrozenEncoder(Checkpoint(name), 3).encode(documents)[1].float().cpu()
     torch.testing.assert_close(packed, usual(**tokens).last_hidden_state[0], atol=0.01, rtol=0.01)
@@ -43,7 +44,7 @@ def test_a_checkpoint_in_spanberts_format_loads(tmp_path):
         {f"bert.{k}": v for k, v in model.state_dict().items()}, tmp_path / "pytorch_model.bin"
     )
     (tmp_path / "vocab.txt").write_text("\n".join(words))
-    document = DocumentReader(str(tmp_path)).read(SOUP)
+    document = DocumentReader(str(tmp_path)).read(PLAIN)
     ours = FrozenEncoder(Checkpoint(str(tmp_path)), 1).encode([document])[0].float().cpu()
     torch.testing.assert_close(
         ours, model(torch.tensor(document.pieces)[None])[0][0], atol=0.1, rtol=0.05

@@ -126,9 +126,17 @@ class FrozenEncoder:
     @torch.no_grad()
     def encode(self, documents: Sequence[Document]) -> list[Float[Tensor, "piece dim"]]:
         """Each document's vectors, in float16 as the feature store keeps them."""
-        windows = [length for own in documents for length in own.windows]
-        runs = [own.pieces for own in documents]
+        windows = [
+            length + len(own.lead_in) * (number == 0)
+            for own in documents
+            for number, length in enumerate(own.windows)
+        ]
+        runs = [np.insert(own.pieces, 1, own.lead_in) for own in documents]
         words = self._words.index_select(0, torch.from_numpy(np.concatenate(runs))).to(device())
         positions = torch.cat([self._positions[:length] for length in windows])
         embedded = self._norm((words + positions).to(fast_dtype()))
-        return list(self._layers(embedded, windows).half().split([len(run) for run in runs]))
+        vectors = self._layers(embedded, windows).half().split([len(run) for run in runs])
+        return [
+            torch.cat([own[:1], own[1 + len(document.lead_in) :]]) if document.lead_in else own
+            for own, document in zip(vectors, documents, strict=True)
+        ]

@@ -51,7 +51,8 @@ def train_listener(
     running_on = encode([replace(own, recipe=_running_on(own.recipe)) for own in texts])
     ends = list(zip(running_on, map(_ends, texts, running_on), strict=True))
     listener.train().requires_grad_(True)
-    _fit_style(listener, written, [*spoken, *bare])
+    clips = encode([_clip(own, rng) for own in [*spoken, *bare]])
+    _fit_style(listener, written, [*spoken, *bare, *clips])
     for judge in progress(listener.judges, "Learning to tell talk from cooking"):
         _fit([judge], partial(_judge_loss, judge), transcripts, params, rng)
     _fit([listener.words, listener.end], partial(_end_loss, listener), ends, params, rng)
@@ -78,6 +79,14 @@ def _ends(original: Example, running_on: Example) -> list[int]:
     """Per word of the text that runs on."""
     spaces = set(accumulate(len(own) + 1 for own in _bare_sentences(original.recipe)))
     return [word.end + 1 in spaces for word in running_on.document.words]
+
+
+def _clip(example: Example, rng: random.Random) -> Example:
+    """A few sentences, or length alone would tell speech from the many short recipes."""
+    steps = example.recipe.steps
+    kept = sorted(rng.sample(range(len(steps)), min(len(steps), rng.randint(3, 7))))
+    clip = Recipe("", tuple(Step(steps[n].text) for n in kept), example.recipe.language)
+    return replace(example, recipe=clip)
 
 
 def _fit_style(listener: Listener, written: Sequence[Example], spoken: Sequence[Example]) -> None:
