@@ -17,7 +17,7 @@ from cookref.cli.faults import Faults
 from cookref.cli.output import Inputs, output_for
 from cookref.export.page import Sheet
 from cookref.localize.localizers import LOCALIZERS
-from cookref.resolve import resolver as resolving
+from cookref.resolve import placer
 from cookref.store.shipped import SHIPPED_MODEL
 from cookref.video import read_frames
 from cookref.vision.geometry import iou
@@ -104,11 +104,11 @@ def test_talk_gets_no_box(resolver, video):
 def test_placing_is_told_what_is_shown_and_may_leave_steps_without_times(
     resolver, video, monkeypatch
 ):
-    def place(recipe, sight):
+    def place(recipe, sight, spoken):
         assert sight.shown[0] > 0.5 > sight.shown[1]
         return replace(recipe, steps=(replace(recipe.steps[0], segment=segment), recipe.steps[1]))
 
-    monkeypatch.setattr(resolving, "place", place)
+    monkeypatch.setattr(placer, "place", place)
     for segment in Segment(0.1, 0.4, estimated=True), None:
         first, second = resolver.resolve(["Wash the carrot.", "Boil the spaghetti."], video).steps
         assert bool(first.mentions[0].box) == bool(segment) and not second.mentions[0].box

@@ -141,7 +141,7 @@ def test_a_users_own_regions_and_clips_patch_map_both_serve(project):
             project.root / "own" / path.name
         )
     detectors = pd.read_parquet(project.root / "features" / "regions")
-    project.set(regions={"features": "own"})
+    project.set(regions={"features": "own"}, model={"localization": "joint"})
     for stage in ("regions", "train", "predict"):
         project.stage(stage)
     assert '"region_width": 16' in (project.root / "models" / "model" / "config.json").read_text()

@@ -44,12 +44,8 @@ def test_a_new_thread_leaves_the_waiting_one_alone(resolver):
     assert foods(result, 1, "it") == foods(result, 2, "it") == {"water"}
 
 
-WAITING = pytest.mark.xfail(strict=True, reason="a known fault: it is taken for the waiting food")
-
-
 @pytest.mark.parametrize(
-    ("steps", "phrase", "food"),
-    [(BUNS, "them", "buns"), pytest.param(SPAGHETTI, "the spaghetti", "spaghetti", marks=WAITING)],
+    ("steps", "phrase", "food"), [(BUNS, "them", "buns"), (SPAGHETTI, "the spaghetti", "spaghetti")]
 )
 def test_another_part_of_the_same_dish_is_new(resolver, steps, phrase, food):
     assert foods(resolver.resolve(steps), 2, phrase) - {"butter"} == {food}

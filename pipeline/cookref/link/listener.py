@@ -8,7 +8,15 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_sequence, unpack_sequence
 
 from cookref.link.batch import Batch, Example
-from cookref.link.ops import Dropout, group_mean, group_sum, mean, normalised, with_neighbours
+from cookref.link.ops import (
+    Dropout,
+    choose,
+    group_mean,
+    group_sum,
+    mean,
+    normalised,
+    with_neighbours,
+)
 from cookref.link.spans import word_vectors
 
 _WIDTH = 96
@@ -34,13 +42,17 @@ class Listener(nn.Module):
         means = torch.stack([mean_piece(own) for own in batch.examples])
         return self.spoken_logits(means.to(batch.pieces.device)) > 0
 
-    def is_talk(self, batch: Batch, threshold: float) -> Bool[Tensor, " sentence"]:
-        """A written text has none: there a sentence instructs if it has a verb of the cook's."""
+    def weigh_verbs(self, logits: Float[Tensor, " word"], batch: Batch, threshold: float) -> Tensor:
+        """In speech, talk has no verb, and the likeliest verb of a sure instruction gains."""
         is_spoken = self.is_spoken(batch)[batch.sentence_recipe]
         if not is_spoken.any():
-            return is_spoken
+            return logits
         words = step_words(batch)
-        return is_spoken & (mean(own(words, batch)[0].sigmoid() for own in self.judges) < threshold)
+        instructs = mean(judge(words, batch)[0].sigmoid() for judge in self.judges)
+        _, likeliest = choose(logits, batch.word_sentence, len(instructs))
+        logits = logits.index_add(0, likeliest, instructs.logit(0.05).relu() * is_spoken)
+        is_talk = is_spoken & (instructs < threshold)
+        return logits.masked_fill(is_talk[batch.word_sentence], -torch.inf)
 
 
 def step_words(batch: Batch) -> Float[Tensor, "word dim"]:

@@ -74,10 +74,10 @@ class Network(nn.Module):
                 return Parse(clauses, detection.candidates.take(detection.decode()))
             kept = detection.prune(batch)
             return Parse(clauses, detection.candidates.take(kept), detection.logits[kept])
-        kept = detection.decode()
         if self.listener and self.config.talk_threshold:
-            is_talk = self.listener.is_talk(batch, self.config.talk_threshold)
-            kept = kept[(kept < detection.worded) | ~is_talk[detection.candidates.unit[kept]]]
+            verbs = detection.logits[detection.worded :]
+            verbs.copy_(self.listener.weigh_verbs(verbs, batch, self.config.talk_threshold))
+        kept = detection.decode()
         verb_words = kept[kept >= detection.worded] - detection.worded
         worded = detection.candidates.take(kept[kept < detection.worded])
         clauses = self._clauses(self._verbs(views, batch, verb_words), worded, batch)

@@ -34,7 +34,8 @@ def read_subtitles(text: str, path: PurePath) -> Recipe:
     steps = tuple(step for run in _runs(cues, stops, is_punctuated) for step in _steps(run))
     if is_punctuated:
         return Recipe(video_id, steps, language)
-    return Transcript(video_id, steps, language, words=tuple(spoken_words(cues)))
+    lengths = tuple(len(cue.lines[0].split()) for cue in cues)
+    return Transcript(video_id, steps, language, None, (), tuple(spoken_words(cues)), lengths)
 
 
 def _runs(cues: list[Cue], stops: int, is_punctuated: bool) -> list[list[Cue]]:

@@ -17,3 +17,4 @@ class Transcript(Recipe):
     """Its steps are its cues, until a model cuts its words into sentences."""
 
     words: tuple[SpokenWord, ...] = field(default=(), repr=False)
+    cue_lengths: tuple[int, ...] = field(default=(), repr=False)  # In words.

@@ -42,11 +42,11 @@ def in_sentences(
 
 def _cues_are_steps(transcript: Transcript, logits: NDArray[np.float32]) -> bool:
     """People who time their own steps write one to a cue, often with no full stop."""
-    lengths = [len(step.text.split()) for step in transcript.steps]
-    beliefs = 1 / (1 + np.exp(-logits[np.cumsum(lengths[:-1], dtype=int) - 1]))
-    is_capital = [step.text[0].isupper() for step in transcript.steps[1:]]
-    ends = np.maximum(beliefs, all(is_capital))
-    return max(lengths) <= _MOST_WORDS and (not len(ends) or ends.mean() > _CUES_ARE_STEPS)
+    lasts = np.cumsum(transcript.cue_lengths[:-1], dtype=int) - 1
+    are_capitals = all(transcript.words[last + 1].text[0].isupper() for last in lasts)
+    if max(len(step.text.split()) for step in transcript.steps) > _MOST_WORDS:
+        return False
+    return are_capitals or np.mean(1 / (1 + np.exp(-logits[lasts]))) > _CUES_ARE_STEPS
 
 
 def _best_cuts(gains: NDArray[np.float32]) -> list[int]:

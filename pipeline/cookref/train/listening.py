@@ -25,8 +25,7 @@ from cookref.train.params import TrainParams
 from cookref.train.variations import Encode, unpunctuated, without_punctuation
 
 Judgements = Mapping[str, Sequence[Judgement]]
-# On dev, F1 is about level from here to 0.5, and a low value loses fewer instructions.
-TALK_THRESHOLD = 0.2
+TALK_THRESHOLD = 0.25  # The best on dev.
 _EPOCHS = 3
 _LEARNING_RATE = 0.003
 _TEXTS_A_BATCH = 4
