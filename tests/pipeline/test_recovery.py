@@ -145,7 +145,11 @@ def test_a_users_own_regions_and_clips_patch_map_both_serve(project):
     for stage in ("regions", "train", "predict"):
         project.stage(stage)
     assert '"region_width": 16' in (project.root / "models" / "model" / "config.json").read_text()
-    project.set(regions={"features": "clip"})
+    clip = {
+        "architecture": "ViT-B-32-quickgelu",
+        "weights": "timm/vit_base_patch32_clip_224.openai",
+    }
+    project.set(regions={"features": "clip"}, frame_features=clip)
     project.stage("regions")
     clips = pd.read_parquet(project.root / "features" / "regions")
     assert (

@@ -1,10 +1,13 @@
 """The work of `cookref resolve`. All that can be checked is, before any model loads."""
 
 import sys
+import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
+
+from tqdm import tqdm
 
 from cookref.cli.faults import Faults
 from cookref.cli.output import Inputs, output_for
@@ -59,6 +62,8 @@ class Batch:
         self._inputs = Inputs([*inputs, *(file.path for file in files), *used])
 
     def resolve(self, models: Models, run: RunParams, format: Format, path: Path | None) -> None:
+        # tqdm keeps its lock when a write fails, as on a closed pipe. This one never blocks.
+        tqdm.set_lock(threading.Semaphore(sys.maxsize))
         output = output_for(path, format, len(self._items), self._inputs, self._faults)
         items = []
         for item in self._items:
