@@ -4,10 +4,13 @@ A pair is a cell of a band matrix, whose row is the later item and whose column 
 places before it. The band keeps time and memory linear in the length of a recipe.
 """
 
+from functools import cached_property
+
 import torch
-import torch.nn.functional as F
 from jaxtyping import Bool, Float, Int
 from torch import Tensor
+
+from cookref.link.ops import RowSums
 
 
 class Band:
@@ -23,25 +26,35 @@ class Band:
     def keep(self, allowed: Bool[Tensor, "item back"]) -> None:
         """Settle which cells are pairs."""
         self.valid = self.valid & allowed
-        self.anaphors, columns = self.valid.nonzero().unbind(1)
-        self.cells = self.anaphors * self.reach + columns
-        self.antecedents = self.anaphors - 1 - columns
+        self.anaphors, self.columns = self.valid.nonzero().unbind(1)
+        self.cells = self.anaphors * self.reach + self.columns
+        self.antecedents = self.anaphors - 1 - self.columns
 
-    def to_band(self, values: Float[Tensor, " pair"], fill: float = 0.0) -> Tensor:
-        band = values.new_full((self.size * self.reach,), fill)
-        return band.index_copy(0, self.cells, values).view(self.size, self.reach)
+    def to_band(self, values: Float[Tensor, "... pair"], fill: float = 0.0) -> Tensor:
+        return self._scattered(values, self.cells, fill)
 
-    def to_pairs(self, band: Float[Tensor, "item back"]) -> Float[Tensor, " pair"]:
-        return band.flatten().index_select(0, self.cells)
+    def to_pairs(self, band: Float[Tensor, "... item back"]) -> Float[Tensor, "... pair"]:
+        return band.flatten(-2).index_select(-1, self.cells)
 
-    def received(self, band: Float[Tensor, "item back"], fill: float = 0.0) -> Tensor:
-        """The same cells by their earlier item: column k is the item k + 1 places after it."""
-        later = self.item + 1 + self.back
-        return band[later.clamp(max=self.size - 1), self.back].masked_fill(later >= self.size, fill)
+    def received(self, values: Float[Tensor, "... pair"], fill: float = 0.0) -> Tensor:
+        """A band by the earlier item: column k is the item k + 1 places after it."""
+        return self._scattered(values, self._received_cells, fill)
 
-    def follow(self, weights: Float[Tensor, " pair"], vectors: Float[Tensor, "item dim"]) -> Tensor:
+    def follow(
+        self, weights: Float[Tensor, "member pair"], vectors: Float[Tensor, "#member item dim"]
+    ) -> Float[Tensor, "member item dim"]:
         """Each item's weighted sum of the earlier items' vectors."""
-        offsets = F.pad(self.valid.sum(1).cumsum(0), (1, 0))[:-1]
-        return F.embedding_bag(
-            self.antecedents, vectors.float(), offsets, mode="sum", per_sample_weights=weights
-        )
+        return self._sums(vectors, weights)
+
+    @cached_property
+    def _received_cells(self) -> Int[Tensor, " pair"]:
+        return self.columns.add(self.antecedents, alpha=self.reach)
+
+    @cached_property
+    def _sums(self) -> RowSums:
+        return RowSums(self.antecedents, self.valid.sum(1))
+
+    def _scattered(self, values: Tensor, cells: Tensor, fill: float) -> Tensor:
+        leading = values.shape[:-1]
+        band = values.new_full((*leading, self.size * self.reach), fill)
+        return band.index_copy_(-1, cells, values).view(*leading, self.size, self.reach)

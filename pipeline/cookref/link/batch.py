@@ -61,6 +61,8 @@ class Spans(NamedTuple):
     kind: Int[Tensor, " span"]
 
     def take(self, index: Tensor | slice) -> "Spans":
+        if isinstance(index, Tensor) and index.dtype == torch.bool:
+            index = index.nonzero()[:, 0]  # Once, and not for each column.
         return Spans(*(column[index] for column in self))
 
     def join(self, other: "Spans") -> "Spans":
@@ -127,7 +129,7 @@ class Batch:
         ]
         return integers(rows).view(-1, 4).T
 
-    @property
+    @cached_property
     def given_mentions(self) -> Spans:
         first, last, kind, _ = self._given
         return Spans(self.word_sentence[first], first, last, kind)
@@ -149,16 +151,14 @@ class Batch:
         return self.entries._replace(first=first, last=last)
 
     @cached_property
-    def spelling(self) -> Float[Tensor, "word spelling"]:
-        forms = (word.form for word in self.words)
-        return torch.from_numpy(np.stack([trigrams(form, SPELLING_WIDTH) for form in forms])).to(
-            device()
-        )
+    def spelling(self) -> Float[Tensor, "1 word spelling"]:
+        spelt = np.stack([trigrams(word.form, SPELLING_WIDTH) for word in self.words])
+        return torch.from_numpy(spelt[None]).to(device())
 
     @cached_property
-    def pictures(self) -> Float[Tensor, "step picture_dim"]:
+    def pictures(self) -> Float[Tensor, "1 step picture_dim"]:
         own = [example.pictures for example in self.examples if example.pictures is not None]
-        return torch.cat(own).to(device(), torch.float32)
+        return torch.cat(own)[None].to(device(), torch.float32)
 
 
 def _offsets(lengths: Iterable[int]) -> list[int]:
@@ -166,7 +166,7 @@ def _offsets(lengths: Iterable[int]) -> list[int]:
 
 
 def _owners(offsets: list[int]) -> Int[Tensor, " item"]:
-    return torch.repeat_interleave(integers(offsets).diff())
+    return integers(np.repeat(np.arange(len(offsets) - 1), np.diff(offsets)))
 
 
 def _runs(offsets: list[int]) -> Spans:

@@ -10,7 +10,8 @@ from jaxtyping import Bool, Float, Int
 from torch import Tensor, nn
 
 from cookref.link.batch import RESULT, ZERO, Batch, Spans
-from cookref.link.ops import Mlp, normalised, pick, span_sum
+from cookref.link.layers import Mlp
+from cookref.link.ops import normalised, pick, side_by_side, span_sums
 from cookref.link.spans import SpanEncoder, Words
 
 _VERBS_AROUND = 4  # A mention's verb is among so many on either side of it.
@@ -26,8 +27,8 @@ class Clauses:
     @classmethod
     def of(cls, verbs: Spans, batch: Batch, skipped: Tensor | None = None) -> "Clauses":
         """`skipped` marks the sentences that need a verb to get a clause."""
-        is_bare = ~torch.isin(batch.sentences.unit, verbs.unit)
-        stops = batch.sentences.last[is_bare if skipped is None else is_bare & ~skipped]
+        needs_one = torch.ones_like(batch.sentences.unit).bool() if skipped is None else ~skipped
+        stops = batch.sentences.last[needs_one.index_fill(0, verbs.unit, False)]
         every = verbs.join(batch.spans(stops, stops))
         return cls(every.take(every.first.argsort(stable=True)), batch)
 
@@ -73,26 +74,27 @@ class Parse(NamedTuple):
 
     clauses: Clauses
     mentions: Spans
-    doubt: Float[Tensor, " mention"] | None = None  # The logits of candidates that may be none.
+    doubt: Float[Tensor, "#member mention"] | None = None  # Logits, if some may be no mentions.
+    is_spoken: Bool[Tensor, " recipe"] | None = None  # None if the model has heard no speech.
 
 
 class Owners(NamedTuple):
     """Each mention's choice among the clauses around it."""
 
     clause: Int[Tensor, "mention choice"]
-    logits: Float[Tensor, "mention choice"]
+    logits: Float[Tensor, "member mention choice"]
 
     def best(self) -> Int[Tensor, " mention"]:
-        return self.clause.gather(1, self.logits.argmax(1, keepdim=True))[:, 0]
+        return self.clause.gather(1, self.logits.mean(0).argmax(1, keepdim=True))[:, 0]
 
 
 class OwnerScorer(nn.Module):
     """Sees the mention, the verb, the words between them, and how many verbs are among those."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, members: int, width: int) -> None:
         super().__init__()
-        self.place = nn.Embedding(2 * _VERBS_AROUND, width)
-        self.score = Mlp(4 * width + 1, width, 1)
+        self.place = nn.Parameter(torch.randn(members, 2 * _VERBS_AROUND, width))
+        self.score = Mlp(members, 4 * width + 1, width, 1)
 
     def forward(
         self, encoder: SpanEncoder, words: Words, mentions: Spans, clauses: Clauses
@@ -102,19 +104,18 @@ class OwnerScorer(nn.Module):
         around = clauses.at(mentions.first)[:, None] + offsets
         clause = around.clamp(0, len(clauses) - 1)
         is_choice = (around == clause) & (clauses.verbs.unit[clause] == mentions.unit[:, None])
-        logits = torch.where(is_choice, 0.0, -1e4)
+        logits = torch.where(is_choice, 0.0, -1e4).repeat(len(self.place), 1, 1)
         rows, columns = (is_choice & (is_choice.sum(1, keepdim=True) > 1)).nonzero().unbind(1)
         if not len(rows):
             return Owners(clause, logits)
         own, verbs = mentions.take(rows), clauses.verbs.take(clause[rows, columns])
         first, last = torch.minimum(own.last, verbs.last), torch.maximum(own.first, verbs.first)
         last = last.maximum(first)
-        evidence = [
-            pick(encoder(words, mentions), rows),
-            encoder(words, verbs),
-            normalised(span_sum(words.as_inner, first, last)),
-            self.place(columns),
-            (last - first).log1p()[:, None],
-        ]
-        scores = self.score(torch.cat(evidence, dim=1))[:, 0].float()
-        return Owners(clause, logits.index_put((rows, columns), scores))
+        evidence = side_by_side(
+            *encoder(words, own, verbs),
+            normalised(span_sums(first, last)(words.inner)),
+            pick(self.place, columns),
+            (last - first).log1p()[None, :, None],
+        )
+        logits[:, rows, columns] = self.score(evidence).squeeze(2).float()
+        return Owners(clause, logits)

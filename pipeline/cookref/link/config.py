@@ -6,7 +6,7 @@ from cookref.text.params import TextFeatureParams
 from cookref.video.params import FrameParams
 from cookref.vision.params import FrameFeatureParams, RegionParams, SegmentFeatureParams
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 
 
 class VisionConfig(Params):

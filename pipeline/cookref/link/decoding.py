@@ -13,8 +13,9 @@ from torch import Tensor
 from cookref.link.batch import KINDS, NOMINAL, Batch, Example
 from cookref.link.clauses import Parse
 from cookref.link.graph import Graph
-from cookref.link.network import Network, Views
+from cookref.link.network import Network
 from cookref.link.pairs import RELATIONS
+from cookref.link.spans import Words
 from cookref.recipe.flow import with_linked_inputs
 from cookref.recipe.records import Action, Antecedent, Ingredient, Mention, Recipe
 from cookref.text.document import batches
@@ -39,9 +40,9 @@ def link_recipes(
     for part in batches([example.document for example in examples]):
         with torch.no_grad():
             batch = Batch(examples[part])
-            views = model.encode(batch)
-            parse = (model.given_parse if given_mentions else model.parse)(views, batch)
-            linked = _Decoding(model, views, parse, given_mentions, threshold).recipes()
+            words = model.encode(batch)
+            parse = (model.given_parse if given_mentions else model.parse)(words, batch)
+            linked = _Decoding(model, words, parse, given_mentions, threshold).recipes()
         yield from linked
 
 
@@ -49,10 +50,11 @@ class _Decoding:
     """One batch. Mentions are kept by their node, and actions by their clause."""
 
     def __init__(
-        self, model: Network, views: Views, parse: Parse, given: bool, threshold: float
+        self, model: Network, words: Words, parse: Parse, given: bool, threshold: float
     ) -> None:
-        self._model, self._views, self._batch = model, views, parse.clauses.batch
-        self._links = links = model.link(views, parse)
+        self._model, self._words, self._batch = model, words, parse.clauses.batch
+        self._is_spoken = parse.is_spoken
+        self._links = links = model.link(words, parse)
         self._graph = graph = links.graph
         self._scores, support = links.probabilities, links.probabilities
         if model.config.model.pair_features:  # The papers' systems take each pair alone.
@@ -61,7 +63,7 @@ class _Decoding:
         is_mention = ~graph.is_result
         if parse.doubt is not None:
             # A doubtful candidate span counts as a mention only if a link uses it.
-            is_mention[graph.mention_node] = parse.doubt > 0
+            is_mention[graph.mention_node] = parse.doubt[0] > 0
             is_mention[graph.anaphors[self._chosen]] = True
             is_mention[graph.antecedents[self._chosen]] = True
         nodes = (is_mention & ~graph.is_result).nonzero()[:, 0]
@@ -82,8 +84,8 @@ class _Decoding:
             )
         for clause, action in self._actions.items():
             actions[self._steps[clause]].append(action)
-        recipes, batch, listener = [], self._batch, self._model.listener
-        spoken = listener.is_spoken(batch).tolist() if listener else [False] * len(entries)
+        recipes, batch = [], self._batch
+        spoken = [False] * len(entries) if self._is_spoken is None else self._is_spoken.tolist()
         for example, first, own, is_spoken in zip(
             batch.examples, batch.step_offsets, entries, spoken, strict=False
         ):
@@ -100,7 +102,7 @@ class _Decoding:
             recipe = replace(example.recipe, steps=tuple(steps), ingredients=own)
             recipes.append(recipe if self._links.chain else with_linked_inputs(recipe))
         counts = [sum(len(step.mentions) for step in recipe.steps) for recipe in recipes]
-        vectors = self._model.span_vectors(self._views, self._graph.nodes.take(self._nodes))
+        vectors = self._model.span_vectors(self._words, self._graph.nodes.take(self._nodes))
         return list(map(Linked, recipes, vectors.split(counts)))
 
     def _find_actions(self) -> dict[int, Action]:
@@ -130,7 +132,7 @@ class _Decoding:
         batch, spans = self._batch, self._graph.nodes.take(self._nodes)
         own = (m for example in batch.examples for _, m in example.recipe.mentions())
         mentions, counts = {}, [0] * len(batch.examples)
-        is_food = self._model.is_food(self._views, spans)
+        is_food = self._model.is_food(self._words, spans)
         for node, food, clause, first, last, kind in _rows(self._nodes, is_food, *spans):
             recipe = self._recipe_of[clause]
             id, start, end = f"m{counts[recipe]}", batch.words[first].start, batch.words[last].end
@@ -176,9 +178,11 @@ class _Decoding:
         lists = [example.recipe.ingredients for example in batch.examples]
         if not (any(lists) and self._model.config.knows_lists):
             return lists, listed
-        names, beliefs = self._model.entries(self._views, self._links)
-        nodes = (~self._graph.is_result).nonzero()[:, 0].split([len(own) for own in beliefs])
-        for own, belief in zip(nodes, beliefs, strict=True):
+        names, beliefs = self._model.entries(self._words, self._links)
+        nodes = (~self._graph.is_result).nonzero()[:, 0]
+        recipe = self._graph.clauses.recipe[self._graph.nodes.unit[nodes]]
+        for number, belief in beliefs.items():
+            own = nodes[recipe == number]
             rows, entries = (belief > self._model.config.model.input_threshold).nonzero().unbind(1)
             for node, entry in _rows(own[rows], entries):
                 listed[node].append(entry)

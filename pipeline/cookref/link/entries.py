@@ -5,13 +5,15 @@ import torch.nn.functional as F
 from jaxtyping import Float
 from torch import Tensor, nn
 
-from cookref.link.batch import Batch, Spans
-from cookref.link.ops import Linear, Mlp, normalised, ranges, span_sum
+from cookref.link.batch import Batch, Spans, integers
+from cookref.link.graph import Graph
+from cookref.link.layers import Linear, Mlp
+from cookref.link.ops import normalised, ranges, span_sums
 from cookref.link.spans import SpanEncoder, Words
 
 _NAME_WORDS = 5
 _FIRST_FEATURES, _LATER_FEATURES = 18, 5
-_MENTIONS_AT_ONCE = 256
+_MENTIONS_AT_ONCE = 128
 
 
 def name_candidates(batch: Batch) -> Spans:
@@ -26,45 +28,58 @@ def name_candidates(batch: Batch) -> Spans:
 class EntryLinker(nn.Module):
     """Scores in two rounds. The second knows which entries the other mentions have taken."""
 
-    def __init__(self, encoder_width: int, width: int) -> None:
+    def __init__(self, members: int, encoder_width: int, width: int) -> None:
         super().__init__()
-        self.name = Mlp(width, width // 2, 1)
-        self.in_name = Mlp(encoder_width, width // 2, 1)
-        self.meaning = Linear(encoder_width, width)
-        self.as_mention, self.as_entry = (Mlp(2 * width, width, 2 * width) for _ in range(2))
-        self.first = Mlp(width + _FIRST_FEATURES, width, 1)
-        self.second = Mlp(width + _FIRST_FEATURES + _LATER_FEATURES, width, 1)
+        self.name = Mlp(members, width, width // 2, 1)
+        self.in_name = Mlp(members, encoder_width, width // 2, 1)
+        self.meaning = Linear(members, encoder_width, width)
+        self.as_mention = Mlp(members, 2 * width, width, 2 * width)
+        self.as_entry = Mlp(members, 2 * width, width, 2 * width)
+        self.first = Mlp(members, width + _FIRST_FEATURES, width, 1)
+        self.second = Mlp(members, width + _FIRST_FEATURES + _LATER_FEATURES, width, 1)
         for scorer in (self.first, self.second):
-            scorer.get_parameter("0.weight").data[:, width:].normal_(std=0.3)
-            scorer.get_parameter("3.bias").data[0] = -3.0
+            scorer.first.favour(width)
+            scorer.last.expect(-3)
 
-    def name_logits(self, encoder: SpanEncoder, words: Words, candidates: Spans) -> Tensor:
+    def name_logits(
+        self, encoder: SpanEncoder, words: Words, batch: Batch, candidates: Spans
+    ) -> Float[Tensor, "member span"]:
         """A candidate's own score, and that of each of its words: "ripe" is in no name."""
-        start = candidates.first[0]  # The lists come after all the steps.
-        inside = self.in_name(encoder.input_dropout(words.raw[start:])).float()
-        each = span_sum(inside, candidates.first - start, candidates.last - start)
-        return (self.name(encoder(words, candidates)) + each)[:, 0].float()
+        start = batch.word_count  # The lists come after all the steps.
+        inside = self.in_name(encoder.dropped(words.raw[:, start:]))
+        each = span_sums(candidates.first - start, candidates.last - start)(inside)
+        return (self.name(*encoder(words, candidates)) + each).squeeze(2)
 
     def forward(
-        self,
-        encoder: SpanEncoder,
-        words: Words,
-        batch: Batch,
-        mentions: Spans,
-        linked: Float[Tensor, " mention"],
-        names: Spans,
-    ) -> list[Float[Tensor, "round mention entry"]]:
-        """Per recipe. Mentions are in text order, and `linked` is the belief in their links."""
+        self, encoder: SpanEncoder, words: Words, graph: Graph, links: Tensor, names: Spans
+    ) -> dict[int, Float[Tensor, "round member mention entry"]]:
+        """For each recipe with a list and mentions, by its number. Mentions go as in the graph."""
+        batch, recipe = graph.clauses.batch, graph.clauses.recipe[graph.nodes.unit]
+        has_list = integers(batch.entry_offsets).diff() > 0
+        nodes = (~graph.is_result & has_list[recipe]).nonzero()[:, 0]
+        mentions, linked = (
+            graph.nodes.take(nodes),
+            graph.to_band(links.detach()).sum(2).clamp(max=1),
+        )
         sides = []
-        for spans, project in ((mentions, self.as_mention), (names, self.as_entry)):
-            meaning = normalised(span_sum(words.raw, spans.first, spans.last))
-            own = [encoder(words, spans), self.meaning(encoder.input_dropout(meaning))]
-            spelling = span_sum(batch.spelling, spans.first, spans.last)
-            sides.append((project(torch.cat(own, dim=1)).float(), spelling, meaning))
-        counts = torch.bincount(batch.word_recipe[mentions.first], minlength=len(batch.examples))
-        said = zip(*(part.split(counts.tolist()) for part in (*sides[0], linked)), strict=True)
-        listed = zip(*(p.tensor_split(batch.entry_offsets[1:-1]) for p in sides[1]), strict=True)
-        return [self._score(*own, *entries) for own, entries in zip(said, listed, strict=True)]
+        for spans, vectors, project in zip(
+            (mentions, names),
+            encoder(words, mentions, names),
+            (self.as_mention, self.as_entry),
+            strict=True,
+        ):
+            sums = span_sums(spans.first, spans.last)
+            meaning = normalised(sums(words.raw))
+            own = torch.cat([vectors, self.meaning(encoder.dropped(meaning))], dim=2)
+            sides.append((project(own).float(), sums(batch.spelling), meaning))
+        counts = torch.bincount(recipe[nodes], minlength=len(batch.examples)).tolist()
+        said = zip(*(p.split(counts, 1) for p in (*sides[0], linked[:, nodes])), strict=True)
+        listed = zip(*(p.tensor_split(batch.entry_offsets[1:-1], 1) for p in sides[1]), strict=True)
+        return {
+            number: self._score(*own, *entries)
+            for number, (own, entries) in enumerate(zip(said, listed, strict=True))
+            if counts[number]
+        }
 
     def _score(
         self,
@@ -75,20 +90,18 @@ class EntryLinker(nn.Module):
         entries: Tensor,
         entry_spelling: Tensor,
         entry_meaning: Tensor,
-    ) -> Float[Tensor, "round mention entry"]:
-        if not len(mentions) or not len(entries):
-            return mentions.new_zeros(2, len(mentions), len(entries))
+    ) -> Float[Tensor, "round member mention entry"]:
         with torch.no_grad(), torch.autocast(mentions.device.type, enabled=False):
-            dot = spelling @ entry_spelling.T
-            sizes = spelling.square().sum(1, True) + 0.1, entry_spelling.square().sum(1) + 0.1
+            dot = spelling @ entry_spelling.mT
+            sizes = spelling.square().sum(2, True) + 0.1, entry_spelling.square().sum(2) + 0.1
             likeness = [
                 dot * (sizes[0] * sizes[1]).rsqrt(),
                 (dot / sizes[1]).clamp(-1, 1.2),
-                meaning @ entry_meaning.T / meaning.shape[1],
+                meaning @ entry_meaning.mT / meaning.shape[2],
             ]
-            features = [own for alike in likeness for own in _among_rivals(alike)]
-            is_first = (torch.arange(len(linked), device=linked.device) == 0)[:, None]
-            features += [(dot / sizes[0]).clamp(-1, 1.2), linked[:, None], is_first]
+            rivals = torch.stack(_among_rivals(torch.cat(likeness)), dim=1).flatten(0, 1)
+            is_first = (torch.arange(dot.shape[1], device=dot.device) == 0)[:, None]
+            features = [*rivals, (dot / sizes[0]).clamp(-1, 1.2), linked[..., None], is_first]
         first = self._pairs(self.first, mentions, entries, features)
         second = self._pairs(
             self.second, mentions, entries, features + _among_rivals(first.detach().sigmoid())
@@ -97,20 +110,21 @@ class EntryLinker(nn.Module):
 
     @staticmethod
     def _pairs(scorer: Mlp, mentions: Tensor, entries: Tensor, features: list[Tensor]) -> Tensor:
-        (factor, term), scores = entries.chunk(2, dim=1), []
-        stacked = torch.stack(torch.broadcast_tensors(*features), dim=2)
+        (factor, term), scores = entries[:, None].chunk(2, dim=3), []
+        shape = *mentions.shape[:2], entries.shape[1]
+        stacked = torch.stack([own.expand(shape) for own in features], dim=3)
         for own, given in zip(
-            *(p.split(_MENTIONS_AT_ONCE) for p in (mentions, stacked)), strict=True
+            *(p.split(_MENTIONS_AT_ONCE, 1) for p in (mentions, stacked)), strict=True
         ):
-            own_factor, own_term = own[:, None].chunk(2, dim=2)
-            pairs = torch.cat([own_factor * factor + own_term + term, given], dim=2)
-            scores.append(scorer(pairs.flatten(0, 1)).view(len(own), -1).float())
-        return torch.cat(scores)
+            own_factor, own_term = own[:, :, None].chunk(2, dim=3)
+            pairs = torch.cat([own_factor * factor + own_term + term, given], dim=3)
+            scores.append(scorer(pairs.flatten(1, 2)).reshape(pairs.shape[:3]).float())
+        return torch.cat(scores, dim=1)
 
 
-def _among_rivals(value: Float[Tensor, "mention entry"]) -> list[Tensor]:
+def _among_rivals(value: Float[Tensor, "_ mention entry"]) -> list[Tensor]:
     """The value, its mention's best, the gap to that, and its entry's best earlier and later."""
-    best = value.amax(1, keepdim=True)
-    earlier = F.pad(value.cummax(0).values, (0, 0, 1, 0))[:-1]
-    later = F.pad(value.flip(0).cummax(0).values.flip(0), (0, 0, 0, 1))[1:]
+    best = value.amax(2, keepdim=True).expand_as(value)
+    earlier = F.pad(value.cummax(1).values, (0, 0, 1, -1))
+    later = F.pad(value.flip(1).cummax(1).values.flip(1), (0, 0, -1, 1))
     return [value, best, best - value, earlier, later]

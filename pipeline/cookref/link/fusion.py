@@ -10,36 +10,43 @@ from jaxtyping import Float, Int
 from torch import Tensor, nn
 
 from cookref.link.batch import Batch
+from cookref.link.layers import Linear
 from cookref.link.ops import group_mean, pick
 
 
 class FrameCos(nn.Module):
     """MMAR's equation 2: the likeness of the two steps' pictures."""
 
-    def __init__(self, picture_width: int, width: int) -> None:
+    def __init__(self, members: int, picture_width: int, width: int) -> None:
         super().__init__()
-        self.project = nn.Linear(1, width, bias=False)
+        self.project = Linear(members, 1, width, bias=False)
 
     def forward(
-        self, pictures: Float[Tensor, "step dim"], anaphor: Int[Tensor, " pair"], antecedent: Tensor
+        self,
+        pictures: Float[Tensor, "1 step dim"],
+        anaphor: Int[Tensor, " pair"],
+        antecedent: Tensor,
     ) -> Tensor:
-        return self.project((pick(pictures, anaphor) * pick(pictures, antecedent)).sum(1, True))
+        return self.project((pick(pictures, anaphor) * pick(pictures, antecedent)).sum(2, True))
 
 
 class FrameSpan(nn.Module):
     """MMAR's equation 3: each span's own picture, beside its words."""
 
-    def __init__(self, picture_width: int, width: int) -> None:
+    def __init__(self, members: int, picture_width: int, width: int) -> None:
         super().__init__()
-        self.project = nn.Linear(picture_width, 2 * width, bias=False)
+        self.project = Linear(members, picture_width, 2 * width, bias=False)
         # Start as a difference of the two pictures, so that "the same thing" is easy to learn.
-        start = torch.randn(width, picture_width) / 2
-        self.project.weight.data = torch.cat([start, -start])
+        start = torch.randn(members, picture_width, width) / 2
+        self.project.weight.data = torch.cat([start, -start], dim=2)
 
     def forward(
-        self, pictures: Float[Tensor, "step dim"], anaphor: Int[Tensor, " pair"], antecedent: Tensor
+        self,
+        pictures: Float[Tensor, "1 step dim"],
+        anaphor: Int[Tensor, " pair"],
+        antecedent: Tensor,
     ) -> Tensor:
-        as_anaphor, as_antecedent = self.project(pictures).chunk(2, dim=1)
+        as_anaphor, as_antecedent = self.project(pictures).chunk(2, dim=2)
         return pick(as_anaphor, anaphor) + pick(as_antecedent, antecedent)
 
 
@@ -51,8 +58,8 @@ FUSIONS: dict[str, type[FrameCos | FrameSpan]] = {
 }
 
 
-def centred_pictures(batch: Batch) -> Float[Tensor, "step dim"]:
+def centred_pictures(batch: Batch) -> Float[Tensor, "1 step dim"]:
     """Unit vectors of what sets each step apart from the rest of its video."""
-    seen = batch.pictures.any(dim=1)
-    means = group_mean(batch.pictures[seen], batch.step_recipe[seen], len(batch.examples))
-    return F.normalize((batch.pictures - means[batch.step_recipe]) * seen[:, None], dim=1, eps=1e-4)
+    pictures, recipe, seen = batch.pictures, batch.step_recipe, batch.pictures[0].any(dim=1)
+    means = group_mean(pictures[:, seen], recipe[seen], len(batch.examples))
+    return F.normalize((pictures - pick(means, recipe)) * seen[:, None], dim=2, eps=1e-4)

@@ -3,9 +3,11 @@
 Nodes are in the order of the clauses: a clause's mentions, then its result.
 """
 
+from functools import cached_property
+
 import torch
 import torch.nn.functional as F
-from jaxtyping import Float
+from jaxtyping import Float, Int
 from torch import Tensor
 
 from cookref.link.band import Band
@@ -30,39 +32,55 @@ class Graph(Band):
         super().__init__(self.clauses.recipe[clause], REACH_NODES)
         self.distance = clause[:, None] - clause[self.candidate]
         self.keep(((self.distance > 0) | within_clauses) & ~self.is_result[:, None])
+        self.is_mention = (~self.is_result[:, None]).float()
+        self.to_result = self.is_result[self.candidate].float()
+        self.to_mention = 1 - self.to_result
 
-    def dot(self, own: Float[Tensor, "node dim"], other: Tensor) -> Float[Tensor, " pair"]:
+    def dot(
+        self, own: Float[Tensor, "member node dim"], other: Tensor
+    ) -> Float[Tensor, "member pair"]:
         """The anaphor's `own` vector times the antecedent's `other`, without copying either a pair.
 
         Each block of `reach` nodes is multiplied by itself and by the block before it.
         """
-        reach, spare = self.reach, -self.size % self.reach
-        rows = F.pad(own, (0, 0, 0, spare)).unflatten(0, (-1, reach))
-        columns = F.pad(other, (0, 0, reach, spare)).unflatten(0, (-1, reach)).mT
+        reach, spare, width = self.reach, -self.size % self.reach, own.shape[2]
+        rows = F.pad(own, (0, 0, 0, spare)).view(-1, reach, width)
+        # A member's first block meets the last of the member before, but no pair lies there.
+        columns = F.pad(F.pad(other, (0, 0, 0, spare)).view(-1, width), (0, 0, reach, 0))
         with torch.autocast(own.device.type, enabled=False):
-            products = torch.cat([rows @ columns[:-1], rows @ columns[1:]], dim=2)
-        column = self.antecedents - (self.anaphors // reach - 1) * reach
-        return pick(products.flatten(), self.anaphors * 2 * reach + column)
+            products = rows.bmm(columns.unfold(0, 2 * reach, reach))
+        return pick(products.view(len(own), -1), self._product_of_pair)
 
-    def clause_sum(self, vectors: Float[Tensor, "node dim"]) -> Float[Tensor, "node dim"]:
+    def clause_sum(self, vectors: Float[Tensor, "member node dim"]) -> Tensor:
         """For each node, the sum over the mentions of its clause."""
-        mentions = vectors * ~self.is_result[:, None]
-        return pick(group_sum(mentions, self.nodes.unit, len(self.clauses)), self.nodes.unit)
+        return pick(self.of_clauses(vectors), self.nodes.unit)
 
-    def usage(self, links: Float[Tensor, "node back"]) -> tuple[Tensor, Tensor, Tensor]:
-        """How much other anaphors take each candidate: in earlier clauses, this one, and later."""
-        running = F.pad(self.received(links).cumsum(1), (1, 0))
+    def of_clauses(self, vectors: Float[Tensor, "member node dim"]) -> Tensor:
+        """For each clause, the sum over its mentions."""
+        return group_sum(vectors * self.is_mention, self.nodes.unit, len(self.clauses))
 
-        def until(node: Tensor) -> Tensor:
-            return running[self.candidate, (node[:, None] - self.candidate).clamp(0, self.reach)]
+    def usage(self, links: Float[Tensor, "member pair"]) -> Float[Tensor, "3 member node back"]:
+        """How much anaphors take each candidate: in earlier clauses, in this one, and later."""
+        running = F.pad(self.received(links).cumsum(2), (1, 0)).flatten(1)
+        until = pick(running, self._clause_edges).view(len(links), 4, self.size, self.reach)
+        return until.diff(dim=1).transpose(0, 1)
 
-        before = until(F.pad(self.result_node, (1, 0), value=-1)[self.nodes.unit])
-        through = until(self.result_node[self.nodes.unit])
-        return before, through - before - links, running[self.candidate, -1] - through
-
-    def per_clause(self, band: Float[Tensor, "node back"], shift: int = 0) -> Tensor:
+    def per_clause(self, band: Float[Tensor, "... node back"], shift: int = 0) -> Tensor:
         """Sum each row within each candidate's clause, or the clause `shift` further back."""
-        sums = band.new_zeros(self.size, self.reach + 2).scatter_add(
-            1, self.distance, band * self.valid
-        )
-        return sums.gather(1, (self.distance + shift).clamp(min=0))
+        sums = band.new_zeros(*band.shape[:-1], self.reach + 2)
+        sums.scatter_add_(-1, self.distance.expand_as(band), band)
+        wanted = (self.distance + shift).clamp(min=0) if shift else self.distance
+        return sums.gather(-1, wanted.expand_as(band))
+
+    @cached_property
+    def _product_of_pair(self) -> Int[Tensor, " pair"]:
+        column = self.antecedents - (self.anaphors // self.reach - 1) * self.reach
+        return self.anaphors * 2 * self.reach + column
+
+    @cached_property
+    def _clause_edges(self) -> Int[Tensor, " edge"]:
+        """For each cell, where its candidate's running total starts, meets and leaves the clause."""
+        ends, clause = F.pad(self.result_node, (1, 0), value=-1), self.nodes.unit
+        nodes = [clause * 0, ends[clause], ends[clause + 1], clause * 0 + self.size]
+        later = (torch.stack(nodes)[:, :, None] - self.candidate).clamp(0, self.reach)
+        return (self.candidate * (self.reach + 1) + later).flatten()

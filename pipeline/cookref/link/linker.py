@@ -10,16 +10,17 @@ from torch import Tensor, nn
 from cookref.link.batch import ZERO
 from cookref.link.evidence import LIKENESS_FEATURES, STRUCTURE_FEATURES, likeness, structure
 from cookref.link.graph import Graph
-from cookref.link.inputs import PATH_FEATURES, Chain, InputScorer, InputScores, Paths, clues
-from cookref.link.ops import Dropout, Mlp, normalised, pick
-from cookref.link.pairs import NODE_KINDS, Nodes, PairScorer
+from cookref.link.inputs import PATH_FEATURES, Chain, InputScorer, InputScores, Paths
+from cookref.link.layers import Dropout, Mlp
+from cookref.link.ops import normalised, pick, side_by_side
+from cookref.link.pairs import NODE_KINDS, Nodes, PairScorer, pair_sorts
 from cookref.link.params import ModelParams
 
 _CARRIED_HOPS = 6
 
 
 class Round(NamedTuple):
-    links: Float[Tensor, "pair link_and_relations"]  # Each pair's link logit, then its relations'.
+    links: Float[Tensor, "member pair link_and_relations"]  # A link's logit, then its relations'.
     inputs: InputScores | None
 
 
@@ -36,13 +37,17 @@ class Linker(nn.Module):
             for number in range(params.rounds)
         )
         self.input_scorers = nn.ModuleList(
-            InputScorer(node_width) for _ in range(params.rounds * params.finds_verbs)
+            InputScorer(params.members, node_width)
+            for _ in range(params.rounds * params.finds_verbs)
         )
         self.dropout = Dropout(params.dropout)
         if self.uses_context:
-            self.context = Mlp(2 * node_width + NODE_KINDS + 3, params.width, node_width)
+            self.context = Mlp(
+                params.members, 2 * node_width + NODE_KINDS + 3, params.width, node_width
+            )
         self.updates = nn.ModuleList(
-            Mlp(3 * node_width + 4, params.width, node_width) for _ in range(params.rounds - 1)
+            Mlp(params.members, 3 * node_width + 4, params.width, node_width)
+            for _ in range(params.rounds - 1)
         )
 
     def forward(self, graph: Graph, chain: Chain | None, nodes: Nodes) -> list[Round]:
@@ -52,14 +57,15 @@ class Linker(nn.Module):
             vectors = normalised(vectors + self.context(_in_context(graph, self.dropout(vectors))))
             vectors = self.dropout(vectors)
         rounds, inherited, paths = [], spelling, None
+        sorts = pair_sorts(graph, by_kind=self.uses_context)
+        alike = features.detach()[..., ::LIKENESS_FEATURES].permute(2, 0, 1)
         for number, scorer in enumerate(self.scorers):
-            scores, inputs = scorer(graph, nodes._replace(vectors=vectors, features=features)), None
-            links = self.probabilities(graph, scores[:, 0].detach())
+            scores = scorer(graph, nodes._replace(vectors=vectors, features=features), sorts)
+            links, inputs = self.probabilities(graph, scores.detach()[..., 0]), None
             if chain is not None:
-                evidence = clues(chain, nodes.features[:, ::LIKENESS_FEATURES], links)
-                results = vectors + graph.clause_sum(vectors) / 2
-                results = normalised(pick(results, graph.result_node))
-                inputs = self.input_scorers[number](chain, results, evidence, paths)
+                clues = chain.clues(alike, links)
+                results = pick(vectors, graph.result_node).add(graph.of_clauses(vectors), alpha=0.5)
+                inputs = self.input_scorers[number](chain, normalised(results), clues, paths)
             rounds.append(Round(scores, inputs))
             if number == len(self.updates):
                 break
@@ -71,50 +77,48 @@ class Linker(nn.Module):
                 if chain is not None and inputs is not None:
                     beliefs = chain.beliefs(inputs)
                     paths, contents = Paths(chain, beliefs), _carried(chain, beliefs, inherited)
-                    along = [paths.features, paths.carried(evidence[:, :, 0])[:, :, None]]
-                    revised.append(chain.spread(torch.cat(along, dim=2)))
-                revised.insert(0, likeness(graph, spelling, contents))
-            features = torch.cat([nodes.features, *revised], dim=1)
+                    along = torch.cat([paths.features, paths.carried(clues[:1])])
+                    revised.append(chain.spread(along))
+                revised.insert(0, likeness(graph, spelling.expand_as(contents), contents))
+            features = torch.cat([nodes.features, *revised], dim=2)
         return rounds
 
-    def probabilities(self, graph: Graph, logits: Float[Tensor, " pair"]) -> Tensor:
+    def probabilities(self, graph: Graph, logits: Float[Tensor, "member pair"]) -> Tensor:
         """Under a softmax, each antecedent's probability relative to the likeliest, or to none."""
         if not self.is_ranking:
             return logits.sigmoid()
-        best = graph.to_band(logits).amax(dim=1).relu()
-        return (logits - best[graph.anaphors]).exp() * (logits > 0)
+        best = graph.to_band(logits).amax(dim=2).relu()
+        return (logits - pick(best, graph.anaphors)).exp() * (logits > 0)
 
 
 def _inherited(graph: Graph, links: Tensor, spelling: Tensor, inherited: Tensor) -> Tensor:
     """A pronoun and a result take on the spelling of what they are made from."""
     for _ in range(2):
         followed = graph.follow(links, inherited)
-        followed = followed + graph.clause_sum(followed) * graph.is_result[:, None]
-        inherited = spelling + 0.7 * followed
+        followed.index_add_(1, graph.result_node, graph.of_clauses(followed))
+        inherited = spelling.add(followed, alpha=0.7)
     return inherited
 
 
-def _carried(chain: Chain, beliefs: Tensor, spelling: Float[Tensor, "node spelling"]) -> Tensor:
+def _carried(chain: Chain, beliefs: Tensor, spelling: Tensor) -> Tensor:
     """A result also takes on the spelling of its inputs: what was in the pan is still there."""
     nodes = chain.graph.result_node
     contents = own = pick(spelling, nodes)
     for _ in range(_CARRIED_HOPS):
-        contents = own + 0.6 * chain.follow(beliefs, contents)
-    return spelling.index_copy(0, nodes, contents)
+        contents = own.add(chain.follow(beliefs, contents), alpha=0.6)
+    return spelling.index_copy(1, nodes, contents)
 
 
 def _in_context(graph: Graph, vectors: Tensor) -> Tensor:
-    kinds = F.one_hot(graph.nodes.kind, NODE_KINDS).float()
-    mentions, zeros = graph.clause_sum(kinds).sum(1), graph.clause_sum(kinds)[:, ZERO]
-    counts = torch.stack([mentions.log1p(), (mentions == 1).float(), zeros], dim=1)
-    return torch.cat(
-        [vectors, pick(vectors, graph.result_node[graph.nodes.unit]), kinds, counts], 1
-    )
+    kinds = F.one_hot(graph.nodes.kind, NODE_KINDS).float()[None]
+    in_clause = graph.clause_sum(kinds)
+    mentions = in_clause.sum(2)
+    counts = torch.stack([mentions.log1p(), mentions == 1, in_clause[..., ZERO]], dim=2)
+    return side_by_side(vectors, pick(vectors, graph.result_node[graph.nodes.unit]), kinds, counts)
 
 
 def _with_antecedents(graph: Graph, links: Tensor, vectors: Tensor) -> Tensor:
-    to_result = graph.is_result[:, None]
-    totals = graph.follow(links, torch.cat([to_result, ~to_result], dim=1))
-    followed = graph.follow(links, vectors) / totals.sum(1, keepdim=True).clamp(min=1)
+    totals = graph.follow(links, torch.cat([1 - graph.is_mention, graph.is_mention], dim=1)[None])
+    followed = graph.follow(links, vectors) / totals.sum(2, keepdim=True).clamp(min=1)
     in_clause = graph.clause_sum(followed) / 2
-    return torch.cat([vectors, followed, in_clause, totals, graph.clause_sum(totals)], dim=1)
+    return torch.cat([vectors, followed, in_clause, totals, graph.clause_sum(totals)], dim=2)

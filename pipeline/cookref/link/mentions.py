@@ -1,13 +1,15 @@
 """Finding noun phrases and pronouns among all spans, and verbs among all words."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import torch
 from jaxtyping import Bool, Float, Int
 from torch import Tensor, nn
 
 from cookref.link.batch import PRONOUN, ZERO, Batch, Spans, integers
-from cookref.link.ops import Linear, Mlp, choose, group_sum, in_few_sizes, normalised, ranges
+from cookref.link.layers import Linear, Mlp
+from cookref.link.ops import best_in_group, choose, group_sum, normalised, ranges
 from cookref.link.params import ModelParams
 from cookref.link.spans import SpanEncoder, Words
 
@@ -25,15 +27,19 @@ class Detection:
     """
 
     candidates: Spans
-    logits: Float[Tensor, " candidate"]
-    pronoun_logits: Float[Tensor, " worded"]
-    verb_log_probabilities: Float[Tensor, " word"] | None  # Only where a sentence is one action.
+    logits: Float[Tensor, "member candidate"]
+    pronoun_logits: Float[Tensor, "member worded"]
+    verb_log_probabilities: Float[Tensor, "member word"] | None  # If a sentence is one action.
     first_of_word: Int[Tensor, " word"]  # The first candidate that starts at each word.
     room: Int[Tensor, " word"]  # How many start there.
 
     @property
     def worded(self) -> int:
-        return len(self.pronoun_logits)
+        return self.pronoun_logits.shape[1]
+
+    @cached_property
+    def mean_logits(self) -> Float[Tensor, " candidate"]:
+        return self.logits.detach().mean(0)
 
     def find(self, mentions: Spans) -> tuple[Int[Tensor, " mention"], Bool[Tensor, " mention"]]:
         """Each mention's candidate, and whether it has one: it may be too long."""
@@ -46,8 +52,8 @@ class Detection:
 
     def decode(self) -> Int[Tensor, " mention"]:
         """The likely candidates, best first, skipping any span that overlaps a better one."""
-        likely = (self.logits > 0).nonzero()[:, 0]
-        likely = likely[self.logits[likely].argsort(descending=True, stable=True)]
+        likely = (self.mean_logits > 0).nonzero()[:, 0]
+        likely = likely[self.mean_logits[likely].argsort(descending=True, stable=True)]
         spans = self.candidates.take(likely)
         kept: list[int] = []
         taken: set[int] = set()
@@ -60,7 +66,7 @@ class Detection:
 
     def prune(self, batch: Batch) -> Int[Tensor, " mention"]:
         """Each sentence's best candidates, so that linking is not quadratic in all spans."""
-        order = self.logits.argsort(descending=True, stable=True)
+        order = self.mean_logits.argsort(descending=True, stable=True)
         order = order[self.candidates.unit[order].argsort(stable=True)]
         sentence, rank = ranges(torch.bincount(self.candidates.unit))
         words = (batch.sentences.last - batch.sentences.first + 1)[sentence]
@@ -70,12 +76,14 @@ class Detection:
 class MentionDetector(nn.Module):
     def __init__(self, params: ModelParams) -> None:
         super().__init__()
-        self.span = Mlp(params.width, params.width // 2, 2)
-        self.verb = Linear(params.width, 1)
-        self.zero = Mlp(3 * params.width, params.width // 2, 1)
+        members, width = params.members, params.width
+        self.span = Mlp(members, width, width // 2, 2)
+        self.verb = Linear(members, width, 1)
+        self.zero = Mlp(members, 3 * width, width // 2, 1)
         self.finds_verbs, self._links_by_kind = params.finds_verbs, params.pair_features
         if self.finds_verbs:  # Most words are no verbs, and most spans no mentions.
-            self.verb.bias.data[0], self.span.get_parameter("3.bias").data[0] = -2, -3
+            self.verb.expect(-2)
+            self.span.last.expect(-3)
 
     def forward(self, encoder: SpanEncoder, words: Words, batch: Batch) -> Detection:
         sentences, sentence = batch.sentences, batch.word_sentence
@@ -84,43 +92,44 @@ class MentionDetector(nn.Module):
         room = (sentences.last[sentence] - position).clamp(max=MAX_SPAN_WORDS)
         first, extra_words = ranges(room)
         worded = batch.spans(first, first + extra_words)
-        vectors = encoder(words, worded)
-        span_logits, pronoun_logits = self._span_logits(vectors).float().unbind(1)
-        worded.kind[pronoun_logits > 0] = PRONOUN
-
         verbs, log_probabilities = batch.spans(position, position, ZERO), None
-        single = encoder(words, verbs)
-        logits = self.verb(single)[:, 0].float().masked_fill(room == 0, _NEVER)
+        vectors, single = encoder(words, worded, verbs)
+        span_logits, pronoun_logits = self._span_logits(vectors)
+        # A candidate has one kind and one place, so the first member settles those.
+        worded.kind.masked_fill_(pronoun_logits[0] > 0, PRONOUN)
+        logits = self.verb_logits(single).masked_fill(room == 0, _NEVER)
         if not self.finds_verbs:
             count = len(sentences.unit)
-            log_probabilities, best = choose(logits, sentence, count)
-            verbs = verbs.take(best)
+            log_probabilities = choose(logits, sentence, count)
+            verbs = verbs.take(best_in_group(logits[0], sentence, count))
             logits = self.zero_logits(
-                group_sum(single * log_probabilities.exp()[:, None], sentence, count),
-                encoder(words, sentences),
-                group_sum(vectors * span_logits.detach().sigmoid()[:, None], worded.unit, count),
+                group_sum(single * log_probabilities.exp()[..., None], sentence, count),
+                *encoder(words, sentences),
+                group_sum(vectors * span_logits.detach().sigmoid()[..., None], worded.unit, count),
             ).masked_fill(sentences.first == sentences.last, _NEVER)
         return Detection(
             worded.join(verbs),
-            torch.cat([span_logits, logits]),
+            torch.cat([span_logits, logits], dim=1),
             pronoun_logits,
             log_probabilities,
             room.cumsum(0) - room,
             room,
         )
 
-    def _span_logits(self, vectors: Tensor) -> Float[Tensor, "span mention_and_pronoun"]:
-        """The papers do not tell pronouns from nouns, so there that loss shapes no shared layer."""
+    def _span_logits(self, vectors: Tensor) -> tuple[Float[Tensor, "member span"], ...]:
+        """Of being a mention, and a pronoun.
+
+        The papers do not tell pronouns from nouns, so there that loss shapes no shared layer.
+        """
         if self._links_by_kind:
-            return self.span(vectors)
-        first, last = self.span.children()
+            return self.span(vectors).float().unbind(2)
+        hidden, last = self.span.first(vectors).relu(), self.span.last
+        return last(hidden)[..., 0].float(), last(hidden.detach())[..., 1].float()
 
-        def apart(rows: Tensor) -> Tensor:
-            hidden = first(rows).relu()
-            return torch.stack([last(hidden)[:, 0], last(hidden.detach())[:, 1]], dim=1)
-
-        return in_few_sizes(apart, vectors)
+    def verb_logits(self, single_words: Tensor) -> Float[Tensor, "member word"]:
+        return self.verb(single_words).squeeze(2).float()
 
     def zero_logits(self, verbs: Tensor, clauses: Tensor, mention_sums: Tensor) -> Tensor:
         """Whether each clause leaves its object unspoken."""
-        return self.zero(torch.cat([verbs, clauses, normalised(mention_sums)], 1))[:, 0].float()
+        evidence = torch.cat([verbs, clauses, normalised(mention_sums)], dim=2)
+        return self.zero(evidence).squeeze(2).float()

@@ -1,24 +1,34 @@
-"""Small tensor operations on ragged groups."""
+"""Small tensor operations on ragged groups.
 
-from collections.abc import Callable, Iterable
+A model is an ensemble whose members run as one pass, so values have the member as their first axis
+and the rows as their second. What all the members share has one entry on the first.
+"""
+
+from collections.abc import Callable
 
 import torch
+import torch.nn.functional as F
 from jaxtyping import Float, Int
-from torch import Tensor, nn
+from torch import Tensor
+
+
+def pick(values: Float[Tensor, "member row ..."], rows: Int[Tensor, " item"]) -> Tensor:
+    """`values[:, rows]`, with a backward pass that is faster and repeatable on a CPU."""
+    return values.index_select(1, rows)
 
 
 def group_sum(
-    values: Float[Tensor, "item ..."], group: Int[Tensor, " item"], groups: int
+    values: Float[Tensor, "member item ..."], group: Int[Tensor, " item"], groups: int
 ) -> Tensor:
-    return values.new_zeros(groups, *values.shape[1:]).index_add(0, group, values)
+    return values.new_zeros(len(values), groups, *values.shape[2:]).index_add_(1, group, values)
 
 
 def group_mean(
-    values: Float[Tensor, "item dim"], group: Int[Tensor, " item"], groups: int
+    values: Float[Tensor, "member item dim"], group: Int[Tensor, " item"], groups: int
 ) -> Tensor:
     """An empty group gives zeros."""
-    sizes = torch.bincount(group, minlength=groups).clamp(min=1)
-    return group_sum(values, group, groups) / sizes[:, None]
+    sizes = group_sum(torch.ones_like(values[:1, :, :1]), group, groups).clamp(min=1)
+    return group_sum(values, group, groups) / sizes
 
 
 def ranges(lengths: Int[Tensor, " range"]) -> tuple[Int[Tensor, " item"], Int[Tensor, " item"]]:
@@ -27,87 +37,83 @@ def ranges(lengths: Int[Tensor, " range"]) -> tuple[Int[Tensor, " item"], Int[Te
     return owner, torch.arange(len(owner), device=lengths.device) - starts[owner]
 
 
-def span_sum(values: Float[Tensor, "word dim"], first: Tensor, last: Tensor) -> Tensor:
-    """Sum words `first` to `last`, inclusive, for each span."""
+class RowSums:
+    """Sums of chosen rows, without a copy of each row. `rows` lists one sum's, then the next's."""
+
+    def __init__(self, rows: Int[Tensor, " item"], lengths: Int[Tensor, " sum"]) -> None:
+        self.rows, self._starts = rows, lengths.cumsum(0) - lengths
+        self._indices: dict[tuple[int, int], tuple[Tensor, Tensor]] = {}
+
+    def __call__(
+        self,
+        values: Float[Tensor, "member row dim"],
+        weights: Float[Tensor, "member item"] | None = None,
+    ) -> Float[Tensor, "member sum dim"]:
+        members = len(values if weights is None else weights)
+        stride = values.shape[1] * (len(values) > 1)
+        if (members, stride) not in self._indices:
+            member = torch.arange(members, device=values.device)[:, None]
+            self._indices[members, stride] = (
+                self.rows.add(member, alpha=stride).flatten(),
+                self._starts.add(member, alpha=len(self.rows)).flatten(),
+            )
+        rows, starts = self._indices[members, stride]
+        factors = None if weights is None else weights.flatten()
+        table = values.flatten(0, 1).float()
+        sums = F.embedding_bag(rows, table, starts, mode="sum", per_sample_weights=factors)
+        return sums.view(members, len(self._starts), values.shape[2])
+
+
+def span_sums(first: Int[Tensor, " span"], last: Int[Tensor, " span"]) -> RowSums:
+    """Of the words `first` to `last`, inclusive."""
     lengths = last - first + 1
     owner, offset = ranges(lengths)
-    return nn.functional.embedding_bag(
-        first[owner] + offset, values, lengths.cumsum(0) - lengths, mode="sum"
-    )
-
-
-def pick(values: Float[Tensor, "row dim"], rows: Int[Tensor, " item"]) -> Tensor:
-    """`values[rows]`, with a backward pass that is faster and repeatable on a CPU."""
-    return values.index_select(0, rows)
-
-
-def with_neighbours(
-    values: Float[Tensor, "row dim"], group: Int[Tensor, " row"], gap: int
-) -> Tensor:
-    """Each row between those `gap` before and after it, which are zeros outside its group."""
-    pad = nn.functional.pad
-    padded, groups = pad(values, (0, 0, gap, gap)), pad(group, (gap, gap), value=-1)
-    before = padded[: -2 * gap] * (groups[: -2 * gap] == group)[:, None]
-    after = padded[2 * gap :] * (groups[2 * gap :] == group)[:, None]
-    return torch.cat([before, values, after], dim=1)
+    return RowSums(first[owner] + offset, lengths)
 
 
 def in_few_sizes(compute: Callable[..., Tensor], *columns: Tensor) -> Tensor:
     """`compute` of each row alone, with the rows padded to one of four sizes an octave.
 
     A CPU multiplies bfloat16 with code compiled for the very shape, which takes longer than a
-    product of our size, and every batch has a new number of rows.
+    product of our size, and every batch has a new number of rows. A column is either values or
+    a plain vector of indices.
     """
-    rows = len(columns[0])
+    rows = columns[0].shape[:2][-1]
     spare = -rows % (1 << max(rows.bit_length() - 3, 0))
     if not spare or not torch.is_autocast_enabled("cpu"):
         return compute(*columns)
-    padded = (torch.cat([own, own.new_zeros(spare, *own.shape[1:])]) for own in columns)
-    return compute(*padded)[:rows]
+    padded = (F.pad(own, (0, spare) if own.ndim == 1 else (0, 0, 0, spare)) for own in columns)
+    return compute(*padded)[:, :rows]
 
 
-class Linear(nn.Linear):
-    def forward(self, x: Float[Tensor, "row dim"]) -> Tensor:
-        return in_few_sizes(super().forward, x)
+def choose(
+    logits: Float[Tensor, "member item"], group: Int[Tensor, " item"], groups: int
+) -> Float[Tensor, "member item"]:
+    """A log-softmax within each group."""
+    shifted = logits - _group_top(logits, group, groups)
+    return shifted - pick(group_sum(shifted.exp(), group, groups).log(), group)
 
 
-class Mlp(nn.Module):
-    def __init__(self, inputs: int, hidden: int, outputs: int) -> None:
-        super().__init__()
-        # The names that saved models have.
-        self.add_module("0", nn.Linear(inputs, hidden))
-        self.add_module("3", nn.Linear(hidden, outputs))
-
-    def forward(self, x: Float[Tensor, "row dim"]) -> Tensor:
-        first, last = self.children()
-        return in_few_sizes(lambda rows: last(first(rows).relu()), x)
+def best_in_group(
+    logits: Float[Tensor, " item"], group: Int[Tensor, " item"], groups: int
+) -> Int[Tensor, " group"]:
+    """The first of the best, where they tie."""
+    tops = (logits == _group_top(logits[None], group, groups)[0]).nonzero()[:, 0]
+    return group.new_zeros(groups).scatter_reduce(0, group[tops], tops, "amin", include_self=False)
 
 
-class Dropout(nn.Dropout):
-    """On a CPU, drawing is most of the cost. Here one 64-bit draw decides for four values."""
-
-    def forward(self, x: Tensor) -> Tensor:
-        if not (self.training and x.is_cpu and 0 < self.p < 1):
-            return super().forward(x)
-        draws = torch.empty(x.numel() // 4 + 1, dtype=torch.int64).random_(-(2**63), None)
-        kept = draws.view(torch.int16)[: x.numel()].view(x.shape) >= int(self.p * 2**16) - 2**15
-        return x * kept.to(x.dtype).div_(1 - self.p)
-
-
-def choose(logits: Tensor, group: Tensor, groups: int) -> tuple[Tensor, Tensor]:
-    """A log-softmax within each group, and each group's best item."""
-    top = logits.new_zeros(groups).scatter_reduce(
-        0, group, logits.detach(), "amax", include_self=False
+def _group_top(logits: Tensor, group: Tensor, groups: int) -> Float[Tensor, "member item"]:
+    tops = logits.new_zeros(len(logits), groups).scatter_reduce(
+        1, group.expand_as(logits), logits.detach(), "amax", include_self=False
     )
-    shifted = logits - top[group]
-    tops = (shifted == 0).nonzero()[:, 0]
-    best = group.new_zeros(groups).scatter_reduce(0, group[tops], tops, "amin", include_self=False)
-    return shifted - pick(group_sum(shifted.exp(), group, groups).log(), group), best
+    return pick(tops, group)
 
 
-def normalised(vectors: Float[Tensor, "row dim"]) -> Tensor:
-    return nn.functional.layer_norm(vectors.float(), vectors.shape[1:])
+def normalised(vectors: Float[Tensor, "... dim"]) -> Tensor:
+    return F.layer_norm(vectors.float(), vectors.shape[-1:])
 
 
-def mean(tensors: Iterable[Tensor]) -> Tensor:
-    return torch.stack(list(tensors)).mean(0)
+def side_by_side(*parts: Float[Tensor, "#member row _"]) -> Float[Tensor, "member row dim"]:
+    """What the members share is repeated for each."""
+    members = max(map(len, parts))
+    return torch.cat([p if len(p) == members else p.expand(members, -1, -1) for p in parts], dim=2)

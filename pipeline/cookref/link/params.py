@@ -34,6 +34,7 @@ class ModelParams(Params):
     centre_pictures: bool = True
     english_frames: bool = False
     mention_vectors: bool = False
+    recurrent: bool = True
 
     @model_validator(mode="after")
     def _check_actions(self) -> Self:

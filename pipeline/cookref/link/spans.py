@@ -4,53 +4,40 @@ from typing import NamedTuple
 
 import torch
 import torch.nn.functional as F
-from jaxtyping import Float, Int
+from jaxtyping import Float
 from torch import Tensor, nn
 
 from cookref.link.batch import Batch, Spans
-from cookref.link.ops import Dropout, Linear, group_mean, pick, span_sum, with_neighbours
+from cookref.link.layers import Convolutions, Dropout, Linear
+from cookref.link.ops import RowSums, group_mean, normalised, pick, ranges, side_by_side
 from cookref.link.params import ModelParams
 
 WIDTH_BINS = (1, 2, 3, 4, 8, 16)
 _PAPER_WIDTH_EMBEDDING = 20
-_DILATIONS = (1, 2, 4)
+_FIRST, _LAST, _INNER = _ROLES = range(3)
 
 
 class Words(NamedTuple):
     """A batch's words. Their roles are projected once, so that a span costs only additions."""
 
-    raw: Float[Tensor, "word encoder_dim"]
-    as_first: Float[Tensor, "word dim"]
-    as_last: Float[Tensor, "word dim"]
-    as_inner: Float[Tensor, "word dim"]
+    raw: Float[Tensor, "1 word encoder_dim"]
+    inner: Float[Tensor, "member word dim"]
+    # Each word as the first, the last and an inner word of a span, and then each bin of lengths.
+    terms: Float[Tensor, "member term dim"]
 
 
-def word_vectors(pieces: Float[Tensor, "piece dim"], batch: Batch, centre: Tensor | None) -> Tensor:
+def word_vectors(
+    pieces: Float[Tensor, "piece dim"], batch: Batch, centre: Tensor | None
+) -> Float[Tensor, "1 word dim"]:
     """A word is the mean of its pieces, less a centre that would drown all else.
 
     With none given, that is its own recipe's mean, which also takes away most of the language.
     """
-    raw = group_mean(pieces.float(), batch.piece_word, len(batch.words) + 1)[:-1]
+    raw = group_mean(pieces.float()[None], batch.piece_word, len(batch.words) + 1)[:, :-1]
     if centre is None:
         recipe, steps = batch.word_recipe, slice(batch.word_count)
-        centre = pick(group_mean(raw[steps], recipe[steps], len(batch.examples)), recipe)
-    return F.layer_norm(raw - centre, raw.shape[1:])
-
-
-class _Neighbours(nn.Module):
-    """Dilated convolutions within a sentence, which learn where its clauses begin and end."""
-
-    def __init__(self, params: ModelParams) -> None:
-        super().__init__()
-        self.layers = nn.ModuleList(Linear(3 * params.width, params.width) for _ in _DILATIONS)
-        self.roles = Linear(params.width, 3 * params.width)
-        self.dropout = Dropout(params.dropout)
-
-    def forward(self, x: Float[Tensor, "word dim"], line: Int[Tensor, " word"]) -> Tensor:
-        for layer, gap in zip(self.layers, _DILATIONS, strict=True):
-            around = with_neighbours(F.layer_norm(x, x.shape[1:]), line, gap)
-            x = x + self.dropout(layer(around).relu().float())
-        return self.roles(F.layer_norm(x, x.shape[1:])).float()
+        centre = pick(group_mean(raw[:, steps], recipe[steps], len(batch.examples)), recipe)
+    return normalised(raw - centre)
 
 
 class SpanEncoder(nn.Module):
@@ -60,39 +47,55 @@ class SpanEncoder(nn.Module):
 
     def __init__(self, encoder_width: int, params: ModelParams) -> None:
         super().__init__()
+        self.members, width = params.members, params.width
         self.is_projected = params.span == "projected"
         self.register_buffer("bins", torch.tensor(WIDTH_BINS), persistent=False)
         self.dropout = Dropout(params.dropout)
         self.input_dropout = Dropout(params.input_dropout)
-        self.roles = Linear(encoder_width, 3 * params.width)
-        self.width = nn.Embedding(len(WIDTH_BINS) + 1, _PAPER_WIDTH_EMBEDDING)
-        self.from_width = nn.Linear(_PAPER_WIDTH_EMBEDDING, params.width, bias=False)
-        nn.init.normal_(self.width.weight, std=0.3)
-        self.neighbours = _Neighbours(params) if params.finds_verbs else None
+        self.roles = Linear(self.members, encoder_width, len(_ROLES) * width)
+        bins = torch.randn(self.members, len(WIDTH_BINS) + 1, _PAPER_WIDTH_EMBEDDING)
+        self.width = nn.Parameter(0.3 * bins)
+        self.from_width = Linear(self.members, _PAPER_WIDTH_EMBEDDING, width, bias=False)
+        self.neighbours = None
+        if params.finds_verbs:  # They learn where a sentence's clauses begin and end.
+            self.neighbours = Convolutions(self.members, width, params.dropout)
+            self.from_neighbours = Linear(self.members, width, len(_ROLES) * width)
         boundary_width = 2 * encoder_width + _PAPER_WIDTH_EMBEDDING
-        self.node_width = params.width if self.is_projected else boundary_width
+        self.node_width = width if self.is_projected else boundary_width
         self.frozen_width = 0 if self.is_projected or params.tuned_layers else 2 * encoder_width
 
-    def words(self, raw: Float[Tensor, "word encoder_dim"], batch: Batch) -> Words:
-        roles = self.roles(self.input_dropout(raw)).float()
+    def dropped(self, raw: Float[Tensor, "1 row encoder_dim"]) -> Tensor:
+        """In training, each member misses other parts of the encoder's vectors."""
+        return self.input_dropout(raw.expand(self.members, -1, -1))
+
+    def words(self, raw: Float[Tensor, "1 word encoder_dim"], batch: Batch) -> Words:
+        roles = self.roles(self.dropped(raw)).float()
         if self.neighbours is not None:
-            roles = roles + self.neighbours(roles.chunk(3, dim=1)[2], batch.word_line)
-        return Words(raw, *(role.contiguous() for role in roles.chunk(3, dim=1)))
+            context = self.neighbours(roles.chunk(len(_ROLES), dim=2)[_INNER], batch.word_line)
+            roles = roles + self.from_neighbours(normalised(context))
+        roles = roles.unflatten(2, (len(_ROLES), -1))
+        terms = torch.cat([roles.flatten(1, 2), self.from_width(self.width).float()], dim=1)
+        return Words(raw, roles[:, :, _INNER], terms)
 
-    def forward(self, words: Words, spans: Spans) -> Float[Tensor, "span dim"]:
-        total = pick(words.as_first, spans.first) + pick(words.as_last, spans.last)
-        total = total + pick(self.from_width(self.width.weight), self._bin(spans))
-        if self.is_projected:
-            lengths = (spans.last - spans.first + 1)[:, None]
-            total = total + span_sum(words.as_inner, spans.first, spans.last) / lengths
-        return F.gelu(total)
+    def forward(self, words: Words, *sets: Spans) -> tuple[Float[Tensor, "member span dim"], ...]:
+        """The vectors of each set of spans. Asking for several at once saves calls."""
+        first, last = torch.cat([s.first for s in sets]), torch.cat([s.last for s in sets])
+        lengths, roles = last - first + 1, len(_ROLES)
+        length_terms = roles * words.raw.shape[1] + torch.bucketize(lengths, self.bins)
+        fixed = torch.stack([roles * first + _FIRST, roles * last + _LAST, length_terms], dim=1)
+        counts = len(fixed.T) + lengths * self.is_projected
+        span, place = ranges(counts)
+        inner = place - len(fixed.T)
+        is_fixed = inner < 0
+        rows = torch.where(
+            is_fixed, fixed[span, inner.clamp(max=-1)], roles * (first[span] + inner) + _INNER
+        )
+        weights = lengths.reciprocal()[span].masked_fill(is_fixed, 1).expand(self.members, -1)
+        vectors = F.gelu(RowSums(rows, counts)(words.terms, weights))
+        return vectors.split([len(own.first) for own in sets], dim=1) if sets[1:] else (vectors,)
 
-    def nodes(self, words: Words, spans: Spans) -> Float[Tensor, "span node_dim"]:
-        """What the linker sees. The papers give it the concatenation itself."""
-        if self.is_projected:
-            return self.forward(words, spans)
+    def boundaries(self, words: Words, spans: Spans) -> Float[Tensor, "member span node_dim"]:
+        """The papers give the linker the concatenation itself."""
         ends = pick(words.raw, spans.first), pick(words.raw, spans.last)
-        return self.dropout(torch.cat([*ends, self.width(self._bin(spans))], dim=1))
-
-    def _bin(self, spans: Spans) -> Tensor:
-        return torch.bucketize(spans.last - spans.first + 1, self.bins)
+        width = pick(self.width, torch.bucketize(spans.last - spans.first + 1, self.bins))
+        return self.dropout(side_by_side(*ends, width))

@@ -11,7 +11,6 @@ import torch.nn.functional as F
 from jaxtyping import Float, Int
 from torch import Tensor, nn
 
-from cookref.link.ops import pick
 from cookref.vision.geometry import area, off_centre
 from cookref.vision.regions import Regions
 
@@ -100,7 +99,11 @@ class Find2Find(nn.Module):
         return (scores.softmax(dim=2) * self.verdict(hidden)[..., 0]).sum(2)
 
     def _attend(self, spans: Tensor, regions: Regions, bags: Tensor) -> tuple[Scores, Tensor]:
-        seen = pick(self.region(_standardised(regions)), bags.flatten()).unflatten(0, bags.shape)
+        seen = (
+            self.region(_standardised(regions))
+            .index_select(0, bags.flatten())
+            .unflatten(0, bags.shape)
+        )
         hidden = (self.span(spans)[:, None, None] + seen).relu()
         scores = self.attention(hidden)[..., 0].float()
         return scores.masked_fill(~regions.is_real[bags], _PADDING), hidden
@@ -116,7 +119,11 @@ class Dvsa(nn.Module):
         self.span, self.region = nn.Linear(span_width, _HIDDEN), nn.Linear(region_width, _HIDDEN)
 
     def forward(self, queries: Queries, regions: Regions, bags: Tensor) -> Scores:
-        seen = pick(self.region(_standardised(regions)), bags.flatten()).unflatten(0, bags.shape)
+        seen = (
+            self.region(_standardised(regions))
+            .index_select(0, bags.flatten())
+            .unflatten(0, bags.shape)
+        )
         scores = torch.einsum("mh,mbrh->mbr", self.span(queries.span), seen).float() / _HIDDEN**0.5
         return scores.masked_fill(~regions.is_real[bags], _PADDING)
 

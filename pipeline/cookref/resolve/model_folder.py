@@ -10,6 +10,7 @@ from torch import Tensor
 from cookref.errors import CookrefError
 from cookref.link.config import FORMAT_VERSION, ModelConfig
 from cookref.localize.localizers import EARLIER_PROPOSALS
+from cookref.resolve.migration import with_members_stacked
 from cookref.resolve.model import JointModel
 from cookref.runtime.device import device
 from cookref.runtime.params import describe
@@ -38,6 +39,8 @@ def read_config(folder: Path) -> ModelConfig:
                 f"{path}: format version {version} is newer than the {FORMAT_VERSION} that this "
                 "cookref reads. Upgrade cookref."
             )
+        if version < 2:
+            raise CookrefError(f"{path}: no release wrote format version {version}. Train anew.")
         if version < 3:  # Those models took each sentence for an action.
             content["model"] |= {"actions": "sentences", "input_threshold": 0.5}
         return ModelConfig.model_validate(content)
@@ -49,8 +52,7 @@ def read_config(folder: Path) -> ModelConfig:
 
 def read_weights(folder: Path) -> dict[str, Tensor]:
     weights = read_tensors(folder / "model.safetensors")
-    weights.pop("language_profiles", None)  # Format 2 told languages apart by these.
-    return weights
+    return with_members_stacked(weights) if read_config(folder).format_version < 5 else weights
 
 
 def load_model(folder: Path, checkpoint: Checkpoint | None = None) -> JointModel:

@@ -1,4 +1,4 @@
-"""A batch's annotations as tensors, made once for all the members that learn from it."""
+"""A batch's annotations as tensors."""
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
@@ -12,6 +12,7 @@ from cookref.link.graph import Graph
 from cookref.link.inputs import Chain
 from cookref.link.pairs import RELATIONS
 from cookref.recipe.records import Mention
+from cookref.runtime.device import device
 from cookref.train.params import TrainParams
 from cookref.train.teachers import Task, Teachers
 
@@ -33,7 +34,7 @@ class Gold:
         )
 
     def where(self, test: Callable[[Example], bool]) -> Float[Tensor, " recipe"]:
-        return integers([test(example) for example in self.batch.examples]).float()
+        return torch.tensor([float(test(own)) for own in self.batch.examples], device=device())
 
     @cached_property
     def mentions(self) -> list[Mention]:
@@ -99,12 +100,12 @@ class Gold:
             )
             cells += [a * chain.reach + a - 1 - b for a, b in pairs if 0 < a - b <= chain.reach]
         band = torch.zeros(chain.size * chain.reach, device=chain.cells.device)
-        band = band.index_fill(0, integers(cells), 1).view(chain.size, -1) * chain.valid
+        labels = band.index_fill(0, integers(cells), 1)[chain.cells]
         own = chain.graph.clauses
         # RISeC names only the inputs that are unspoken.
         is_whole = self.where(lambda example: example.convention != "risec")[own.recipe] > 0
-        is_known = (is_whole | chain.received(band).any(1)) & own.has_verb
-        return chain.to_pairs(band), is_known & (self.teaches("inputs")[own.recipe] > 0)
+        is_known = (is_whole | chain.received(labels).any(1)) & own.has_verb
+        return labels, is_known & (self.teaches("inputs")[own.recipe] > 0)
 
     def entries(self, graph: Graph) -> list[Float[Tensor, "mention entry"]]:
         """Per recipe, for its mentions in the order of the graph."""
@@ -114,7 +115,7 @@ class Gold:
             own = torch.zeros(len(example.given_mentions), len(example.recipe.ingredients))
             for row in own.numpy():
                 row[list(next(ordered).entries)] = 1
-            labels.append(own.to(graph.cells.device))
+            labels.append(own)
         return labels
 
     def _clauses(self, graph: Graph) -> Iterator[tuple[Example, dict[str, int]]]:

@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate, chain
@@ -15,16 +15,17 @@ from torch.nn.functional import binary_cross_entropy_with_logits as binary_loss
 from cookref.corpus.conventions import SPOKEN
 from cookref.corpus.spoken_steps import Judgement
 from cookref.link.batch import Batch, Example, integers
-from cookref.link.listener import Judge, Listener, mean_piece, step_words
+from cookref.link.listener import Listener, mean_pieces
 from cookref.recipe.records import Recipe, Step
-from cookref.runtime.device import device
-from cookref.runtime.progress import progress
+from cookref.text.document import batches
 from cookref.text.sentences import split_sentences
+from cookref.train.fitting import fit
 from cookref.train.losses import covered_words
 from cookref.train.params import TrainParams
 from cookref.train.variations import Encode, unpunctuated, without_punctuation
 
 Judgements = Mapping[str, Sequence[Judgement]]
+Labelled = Sequence[tuple[Example, list[int]]]
 TALK_THRESHOLD = 0.25  # The best on dev.
 _EPOCHS = 3
 _LEARNING_RATE = 0.003
@@ -52,9 +53,22 @@ def train_listener(
     listener.train().requires_grad_(True)
     clips = encode([_clip(own, rng) for own in [*spoken, *bare]])
     _fit_style(listener, written, [*spoken, *bare, *clips])
-    for judge in progress(listener.judges, "Learning to tell talk from cooking"):
-        _fit([judge], partial(_judge_loss, judge), transcripts, params, rng)
-    _fit([listener.words, listener.end], partial(_end_loss, listener), ends, params, rng)
+    for heads, loss, labelled, title in (
+        ([listener.judges], _judge_loss, transcripts, "Learning to tell talk from cooking"),
+        ([listener.words, listener.end], _end_loss, ends, "Learning where sentences end"),
+    ):
+        updates = math.ceil(len(labelled) / _TEXTS_A_BATCH)
+        fit(
+            nn.ModuleList(heads),
+            partial(loss, listener),
+            labelled,
+            title,
+            epochs=max(_EPOCHS, math.ceil(params.min_updates / updates)),
+            batch_items=_TEXTS_A_BATCH,
+            learning_rate=_LEARNING_RATE,
+            weight_decay=params.weight_decay,
+            rng=rng,
+        )
     listener.eval()
 
 
@@ -89,7 +103,9 @@ def _clip(example: Example, rng: random.Random) -> Example:
 
 
 def _fit_style(listener: Listener, written: Sequence[Example], spoken: Sequence[Example]) -> None:
-    means = torch.stack([mean_piece(own) for own in [*written, *spoken]]).to(device())
+    texts = [*written, *spoken]
+    parts = batches([own.document for own in texts])
+    means = torch.cat([mean_pieces(Batch(texts[part])) for part in parts], dim=1)
     labels = integers([0] * len(written) + [1] * len(spoken)).float()
     optimizer = torch.optim.LBFGS(
         listener.style.parameters(), max_iter=100, line_search_fn="strong_wolfe"
@@ -105,36 +121,20 @@ def _fit_style(listener: Listener, written: Sequence[Example], spoken: Sequence[
     optimizer.step(loss)
 
 
-def _judge_loss(judge: Judge, batch: Batch, steps: Int[Tensor, " step"]) -> Tensor:
-    logits, roles = judge(step_words(batch), batch)
-    labels = steps[batch.sentence_step]
+def _as_batch(labelled: Labelled) -> tuple[Batch, Int[Tensor, " label"]]:
+    examples, labels = zip(*labelled, strict=True)
+    return Batch(examples), integers(list(chain(*labels)))
+
+
+def _judge_loss(listener: Listener, labelled: Labelled) -> Tensor:
+    batch, steps = _as_batch(labelled)
+    logits, roles = listener.judges(batch)
+    labels = steps[batch.sentence_step].expand_as(logits)
     spans = [covered_words(own, batch) for own in (batch.given_verbs, batch.given_mentions)]
     total = binary_loss(logits, (labels > 0).float(), (labels >= 0).float())
-    return total + binary_loss(roles, torch.stack(spans, dim=1))
+    return total + binary_loss(roles, torch.stack(spans, dim=1).expand_as(roles))
 
 
-def _end_loss(listener: Listener, batch: Batch, ends: Int[Tensor, " word"]) -> Tensor:
+def _end_loss(listener: Listener, labelled: Labelled) -> Tensor:
+    batch, ends = _as_batch(labelled)
     return binary_loss(listener.end_logits(batch), ends.float())
-
-
-def _fit(
-    modules: Sequence[nn.Module],
-    loss: Callable[[Batch, Tensor], Tensor],
-    labelled: Sequence[tuple[Example, list[int]]],
-    params: TrainParams,
-    rng: random.Random,
-) -> None:
-    optimizer = torch.optim.AdamW(
-        nn.ModuleList(modules).parameters(), weight_decay=params.weight_decay, fused=True
-    )
-    starts = range(0, len(labelled), _TEXTS_A_BATCH)
-    epochs = max(_EPOCHS, math.ceil(params.min_updates / len(starts)))
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, _LEARNING_RATE, epochs * len(starts))
-    for _ in range(epochs):
-        order = rng.sample(labelled, len(labelled))
-        for start in starts:
-            examples, labels = zip(*order[start : start + _TEXTS_A_BATCH], strict=True)
-            optimizer.zero_grad()
-            loss(Batch(examples), integers(list(chain(*labels)))).backward()
-            optimizer.step()
-            schedule.step()

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from cookref.link.batch import Batch, Spans, integers
-from cookref.link.network import Views
+from cookref.link.spans import Words
 from cookref.localize.localizers import Find2Find, Queries
 from cookref.localize.queries import resolved_queries
 from cookref.resolve.model import JointModel
@@ -24,7 +24,7 @@ class LocalizationLoss:
     def __call__(
         self,
         model: JointModel,
-        views: Views,
+        words: Words,
         mentions: Spans,
         batch: Batch,
         rng: random.Random,
@@ -44,7 +44,7 @@ class LocalizationLoss:
         def bags_of(own_steps: list[int]) -> Tensor:
             return integers([[place[key] for key in drawn[step]] for step in own_steps])
 
-        spans, wrong = model.span_vectors(views, mentions), taught[len(gold) :]
+        spans, wrong = model.span_vectors(words, mentions), taught[len(gold) :]
         with torch.autocast("cpu", enabled=False):
             text, food = (part[gold].to(device()) for part in self._queries(model, batch))
         losses = []

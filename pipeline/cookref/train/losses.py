@@ -1,4 +1,4 @@
-"""The losses of the text tasks. Each is a sum over a batch."""
+"""The losses of the text tasks. Each is a sum over a batch and over the members."""
 
 from collections.abc import Sequence
 
@@ -10,11 +10,11 @@ from cookref.link.batch import PRONOUN, ZERO, Batch, Spans
 from cookref.link.clauses import Parse
 from cookref.link.entries import name_candidates
 from cookref.link.graph import Graph
-from cookref.link.inputs import Chain
+from cookref.link.heads import Heads
+from cookref.link.inputs import Chain, InputScores
 from cookref.link.linker import Round
-from cookref.link.member import Member
 from cookref.link.mentions import Detection
-from cookref.link.ops import choose, mean, pick, ranges
+from cookref.link.ops import choose, pick, ranges
 from cookref.link.pairs import RELATIONS
 from cookref.link.spans import Words
 from cookref.train.gold import LOOSE, UNKNOWN, UNLINKED, Gold
@@ -24,6 +24,7 @@ from cookref.train.teachers import EXACT, WHOLE
 _RELATION_WEIGHTS = {"coreference": 1.0, "near_identity": 1.0, "bridging": 3.0}
 _BESIDE_A_VERB = 0.1  # Corpora differ on whether "stir in" and "allow to cool" are one verb.
 _NO_MENTION = 0.3
+LOOSE_MAX = False
 # In a misheard transcript much goes unlabelled, so a missing label says little.
 _UNLABELLED_SPEECH = 0.25
 
@@ -32,7 +33,7 @@ def mention_loss(detection: Detection, gold: Gold) -> Tensor:
     batch = gold.batch
     index, exists = detection.find(batch.given_mentions)
     index, kind = index[exists], batch.given_mentions.kind[exists]
-    labels = torch.zeros_like(detection.logits).index_fill(0, index, 1.0)
+    labels = torch.zeros_like(detection.mean_logits).index_fill(0, index, 1.0)
     recipe = batch.sentence_recipe[detection.candidates.unit]
     weights = gold.teaches("spans")[recipe]
     rest = slice(detection.worded, None)
@@ -41,7 +42,7 @@ def mention_loss(detection: Detection, gold: Gold) -> Tensor:
     worded = index[kind != ZERO]
     is_pronoun = (kind[kind != ZERO] == PRONOUN).float()
     total = _binary(detection.logits, labels, weights * _trust(labels, recipe, gold))
-    return total + _binary(detection.pronoun_logits[worded], is_pronoun, weights[worded])
+    return total + _binary(pick(detection.pronoun_logits, worded), is_pronoun, weights[worded])
 
 
 def verb_loss(detection: Detection, gold: Gold) -> Tensor:
@@ -60,47 +61,47 @@ def verb_loss(detection: Detection, gold: Gold) -> Tensor:
     is_lost &= ~torch.isin(batch.word_sentence, verbs.unit)
     weights = weights * ~is_lost * torch.where(is_beside, _BESIDE_A_VERB, 1)
     weights = weights * (detection.room > 0) * _trust(labels, recipe, gold)
-    return _binary(detection.logits[detection.worded :], labels, weights)
+    return _binary(detection.logits[:, detection.worded :], labels, weights)
 
 
-def break_loss(member: Member, words: Words, gold: Gold) -> Tensor:
+def break_loss(heads: Heads, words: Words, gold: Gold) -> Tensor:
     batch, verbs = gold.batch, gold.batch.given_verbs
     covered = covered_words(verbs, batch)
     following = (covered[1:] * covered[:-1]).nonzero()[:, 0] + 1
     labels = torch.isin(following, verbs.first).float()
     weights = gold.teaches("verbs")[batch.word_recipe[following]]
-    return _binary(member.break_logits(words, batch, following), labels, weights)
+    return _binary(heads.break_logits(words, batch, following), labels, weights)
 
 
-def owner_loss(member: Member, words: Words, parse: Parse, gold: Gold) -> Tensor:
+def owner_loss(heads: Heads, words: Words, parse: Parse, gold: Gold) -> Tensor:
     batch = gold.batch
-    owners = member.owners(words, batch.given_mentions, parse.clauses)
-    is_right = (owners.clause == parse.mentions.unit[:, None]) & (owners.logits > -1e3)
+    owners = heads.owners(words, batch.given_mentions, parse.clauses)
+    is_right = (owners.clause == parse.mentions.unit[:, None]) & (owners.logits[0] > -1e3)
     is_right &= (batch.given_owners >= 0)[:, None]
-    return -owners.logits.log_softmax(1)[is_right].sum()
+    return -(owners.logits.log_softmax(2) * is_right).sum()
 
 
-def zero_loss(member: Member, words: Words, parse: Parse, gold: Gold) -> Tensor:
+def zero_loss(heads: Heads, words: Words, parse: Parse, gold: Gold) -> Tensor:
     clauses, mentions = parse.clauses, parse.mentions
-    logits = member.zero_logits(words, mentions, clauses)
-    labels = torch.zeros_like(logits).index_fill(0, mentions.unit[mentions.kind == ZERO], 1)
+    logits = heads.zero_logits(words, mentions, clauses)
+    labels = logits.new_zeros(len(clauses)).index_fill(0, mentions.unit[mentions.kind == ZERO], 1)
     weights = gold.teaches("zeros")[clauses.recipe] * clauses.has_verb
     return _binary(logits, labels, weights * _trust(labels, clauses.recipe, gold))
 
 
-def food_loss(member: Member, words: Words, gold: Gold) -> Tensor:
+def food_loss(heads: Heads, words: Words, gold: Gold) -> Tensor:
     """Where every food is labelled, the words outside mentions are examples of what is none."""
     batch, mentions, teaches = gold.batch, gold.batch.given_mentions, gold.teaches("food")
     weights = (gold.food >= 0) * teaches[batch.word_recipe[mentions.first]]
-    total = _binary(member.food_logits(words, mentions), (gold.food > 0).float(), weights)
     is_whole = (teaches * gold.where(lambda own: own.convention in WHOLE))[batch.word_recipe] > 0
     is_free = is_whole[: batch.word_count] & (covered_words(mentions, batch) == 0)
     is_free[batch.sentences.last] = False
     first = is_free.nonzero()[:, 0]
     last = first + (is_free[first + 1] & (first % 2 == 0))
-    return (
-        total + _NO_MENTION * F.softplus(member.food_logits(words, batch.spans(first, last))).sum()
-    )
+    logits = heads.food_logits(words, mentions.join(batch.spans(first, last)))
+    others = 0, len(first)
+    labels = F.pad((gold.food > 0).float(), others)
+    return _binary(logits, labels, F.pad(weights, others, value=_NO_MENTION))
 
 
 def with_rival_spans(detection: Detection, parse: Parse) -> Parse:
@@ -111,7 +112,7 @@ def with_rival_spans(detection: Detection, parse: Parse) -> Parse:
     # A gold mention takes the detector's idea of its kind and verb, or those would give it away.
     own = detection.candidates.take(gold)
     mentions = Spans(*(torch.where(exists, a, b) for a, b in zip(own, parse.mentions, strict=True)))
-    logits = torch.cat([detection.logits[gold] * exists, detection.logits[wrong]])
+    logits = torch.cat([pick(detection.logits, gold) * exists, pick(detection.logits, wrong)], 1)
     return Parse(parse.clauses, mentions.join(detection.candidates.take(wrong)), logits)
 
 
@@ -120,50 +121,51 @@ def link_losses(
 ) -> tuple[Tensor, Tensor]:
     """The loss of choosing antecedents, and of naming the links between mentions."""
     is_loose, is_right = labels == LOOSE, (labels > UNLINKED).float()
-    loose_rows = graph.anaphors[is_loose].unique()
-    named = ((labels >= 0) & ~graph.is_result[graph.antecedents]).nonzero()[:, 0]
-    class_weights = is_right.new_tensor([_RELATION_WEIGHTS[name] for name in RELATIONS])
-    choosing, naming = [], []
-    for scores, _ in rounds:
-        logits = scores[:, 0]
-        if ranking:
-            is_known = ~graph.is_result
-            is_known[graph.anaphors[labels == UNKNOWN]] = False
-            choosing.append(_ranking(graph, logits, is_right + is_loose) @ is_known.float())
-        else:
-            some = graph.to_band(logits.masked_fill(~is_loose, -1e4), -1e4)[loose_rows].logsumexp(1)
-            exact = _binary(logits, is_right, (labels >= UNLINKED).float())
-            choosing.append(exact + F.softplus(-some).sum())
-        naming.append(
-            F.cross_entropy(scores[named, 1:], labels[named], class_weights, reduction="sum")
+    scores = torch.cat([own.links for own in rounds])  # Each round counts as more members.
+    logits, relations = scores.split([1, len(RELATIONS)], dim=2)
+    logits = logits.squeeze(2)
+    if ranking:
+        is_known = (~graph.is_result).index_fill(0, graph.anaphors[labels == UNKNOWN], False)
+        choosing = _ranking(
+            graph.to_band(logits, -1e4), graph.to_band(is_right + is_loose), is_known
         )
-    return mean(choosing), mean(naming)
+    else:
+        choosing = _binary(logits, is_right, (labels >= UNLINKED).float())
+        if len(rows := graph.anaphors[is_loose].unique()):
+            loose = pick(graph.to_band(logits.masked_fill(~is_loose, -1e4), -1e4), rows)
+            choosing = (
+                choosing + F.softplus(-(loose.amax(2) if LOOSE_MAX else loose.logsumexp(2))).sum()
+            )
+    named = ((labels >= 0) & ~graph.is_result[graph.antecedents]).nonzero()[:, 0]
+    naming = F.cross_entropy(
+        pick(relations, named).flatten(0, 1),
+        labels[named].repeat(len(scores)),
+        is_right.new_tensor([_RELATION_WEIGHTS[name] for name in RELATIONS]),
+        reduction="sum",
+    )
+    return choosing / len(rounds), naming / len(rounds)
 
 
 def input_loss(rounds: Sequence[Round], chain: Chain, labels: Tensor, is_known: Tensor) -> Tensor:
-    takers = _with_none(chain.received(chain.to_band(labels)))[is_known]
-    return mean(
-        _binary(own.alone, labels, is_known[chain.antecedents].float()) / 2
-        - (own.takers[is_known] * takers).sum() / 2
-        for _, own in rounds
-        if own is not None
-    )
+    each = zip(*(own.inputs for own in rounds if own.inputs), strict=True)
+    alone, takers = InputScores(*map(torch.cat, each))
+    right = _with_none(chain.received(labels)) * is_known[:, None]
+    total = _binary(alone, labels, is_known[chain.antecedents].float()) - (takers * right).sum()
+    return total / (2 * len(rounds))
 
 
-def entry_loss(member: Member, words: Words, graph: Graph, links: Tensor, gold: Gold) -> Tensor:
+def entry_loss(heads: Heads, words: Words, graph: Graph, links: Tensor, gold: Gold) -> Tensor:
     """Of naming the entries, and of linking mentions to them."""
     batch, teaches, names = gold.batch, gold.teaches("entries"), gold.batch.given_names
     candidates = name_candidates(batch)
-    chosen, _ = choose(member.name_logits(words, candidates), candidates.unit, len(names.unit))
+    chosen = choose(heads.name_logits(words, batch, candidates), candidates.unit, len(names.unit))
     right = names.take(candidates.unit)
     is_right = (candidates.first == right.first) & (candidates.last == right.last)
     total = -(chosen * is_right * teaches[batch.word_recipe[candidates.first]]).sum() / 2
-    each = zip(
-        member.entry_logits(words, graph, links, names), gold.entries(graph), teaches, strict=True
-    )
-    for logits, labels, weight in each:
-        if labels.numel():
-            total = total + _binary(logits, labels.expand_as(logits), weight) / len(logits)
+    labels = gold.entries(graph)
+    for recipe, logits in heads.entry_logits(words, graph, links, names).items():
+        own = labels[recipe].to(logits.device)
+        total = total + _binary(logits, own, teaches[recipe]) / len(logits)
     return total
 
 
@@ -186,11 +188,11 @@ def _with_none(right: Tensor) -> Tensor:
     return right / right.sum(1, keepdim=True)
 
 
-def _ranking(graph: Graph, logits: Tensor, labels: Tensor) -> Tensor:
-    """Per node: a softmax over its candidates and "no antecedent", shared among the right ones."""
-    scores = F.pad(graph.to_band(logits, fill=-1e4), (0, 1))
-    return F.cross_entropy(scores, _with_none(graph.to_band(labels)), reduction="none")
+def _ranking(logits: Tensor, labels: Tensor, is_known: Tensor) -> Tensor:
+    """Per node, a softmax over its candidates and "no antecedent", shared among the right ones."""
+    return -(F.pad(logits, (0, 1)).log_softmax(2) * _with_none(labels) * is_known[:, None]).sum()
 
 
 def _binary(logits: Tensor, labels: Tensor, weights: Tensor) -> Tensor:
+    labels = labels.expand_as(logits)
     return F.binary_cross_entropy_with_logits(logits, labels, weights, reduction="sum")

@@ -1,5 +1,6 @@
 """A whole training run, from the stores to a model and its learning curve."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -8,6 +9,7 @@ from cookref.corpus.conventions import SPOKEN
 from cookref.corpus.corpus import Corpus
 from cookref.errors import CookrefError
 from cookref.evaluate.links import count_links
+from cookref.link.batch import Example
 from cookref.link.config import ModelConfig
 from cookref.link.decoding import link_recipes
 from cookref.link.examples import Stores
@@ -42,7 +44,7 @@ def train(
         if params.teaches_mentions(r.language) or params.teaches_links(r.language)
     ]
     watched = [r for r in corpus.filmed().split("dev") if params.teaches_links(r.language)]
-    everything = stores.examples(taught + watched, corpus.conventions, config)
+    everything = _on_device(stores.examples(taught + watched, corpus.conventions, config))
     examples, dev = everything[: len(taught)], everything[len(taught) :]
     torch.manual_seed(params.seed)
     model = initial_model(config, examples, start).to(device())
@@ -51,13 +53,13 @@ def train(
         bags = Bags(taught, stores.shards("best_frames"), stores.shards("regions"))
         localization = LocalizationLoss(bags, TextMap.load(stores.root / "text_map"))
     variations = Variations(config.text_features, params)
-    if model.listener and any(own.convention in SPOKEN for own in examples):
-        train_listener(
-            model.listener, examples, corpus.judgements, params, variations.encoded_afresh
-        )
     trainer = Trainer(model, examples, params, variations, localization)
     if curve := resume(trainer, progress_file):
         notify(f"Resuming after epoch {len(curve)} of {trainer.epochs}.")
+    elif model.listener and any(own.convention in SPOKEN for own in examples):
+        train_listener(
+            model.listener, examples, corpus.judgements, params, variations.encoded_afresh
+        )
     for epoch in progress(range(len(curve), trainer.epochs), "Training"):
         loss = trainer.run_epoch(epoch)
         linked = link_recipes(model, dev, config.model.mentions == "gold")
@@ -69,6 +71,14 @@ def train(
     if start is None:
         train_entries(model, examples, params)
     return model, curve
+
+
+def _on_device(examples: list[Example]) -> list[Example]:
+    """Where they leave a GPU most of its memory, so that no batch waits for a copy."""
+    size = sum(own.pieces.nbytes for own in examples)
+    if device().type != "cuda" or size > torch.cuda.mem_get_info()[0] / 3:
+        return examples
+    return [replace(own, pieces=own.pieces.to(device())) for own in examples]
 
 
 def _check_languages(corpus: Corpus, params: TrainParams) -> None:

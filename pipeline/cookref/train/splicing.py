@@ -6,10 +6,10 @@ In a splice it is new, and only the words' meaning tells the two cases apart.
 
 import random
 from collections.abc import Iterator
-from dataclasses import replace
 
 from cookref.recipe.flow import Flow
-from cookref.recipe.records import Antecedent, Mention, Recipe, Step
+from cookref.recipe.records import Recipe, Step
+from cookref.train.excerpts import moved_steps
 
 _LONGEST_PART = 2
 
@@ -23,8 +23,8 @@ def spliced(
     after = slice(start, start + rng.randint(1, _LONGEST_PART))
     if _food_stems(first.steps[before]) & _food_stems(second.steps[after]):
         return None
-    steps = list(_part(first, before, "x", 0))
-    steps += _part(second, after, "y", len(steps) - start)
+    steps = list(moved_steps(first, before, 0, "x"))
+    steps += moved_steps(second, after, len(steps), "y")
     return Recipe("", tuple(steps), first.language), before, after
 
 
@@ -48,30 +48,3 @@ def _fresh_starts(recipe: Recipe) -> Iterator[int]:
 def _food_stems(steps: tuple[Step, ...]) -> set[str]:
     foods = (step.phrase(m) for step in steps for m in step.mentions if m.is_food)
     return {phrase.split()[-1].casefold()[:4] for phrase in foods}
-
-
-def _part(recipe: Recipe, part: slice, prefix: str, shift: int) -> Iterator[Step]:
-    """With the links that stay inside, new ids, and its steps' numbers moved by `shift`."""
-    steps = recipe.steps[part]
-    mentions = {own.id: prefix + own.id for step in steps for own in step.mentions}
-    actions = {own.id: prefix + own.id for step in steps for own in step.actions}
-
-    def moved(link: Antecedent) -> Antecedent | None:
-        if link.step is None:
-            return replace(link, mention=new) if (new := mentions.get(link.mention or "")) else None
-        new = actions.get(link.action or "")
-        return replace(link, step=link.step + shift, action=new) if new else None
-
-    def relinked(own: Mention) -> Mention:
-        links = tuple(filter(None, map(moved, own.antecedents)))
-        action = actions.get(own.action or "")
-        return replace(own, id=mentions[own.id], antecedents=links, action=action, entries=())
-
-    for step in steps:
-        renamed = (
-            replace(
-                own, id=actions[own.id], inputs=tuple(filter(None, map(actions.get, own.inputs)))
-            )
-            for own in step.actions
-        )
-        yield replace(step, mentions=tuple(map(relinked, step.mentions)), actions=tuple(renamed))

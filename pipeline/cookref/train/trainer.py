@@ -10,7 +10,8 @@ from torch import Tensor
 from cookref.link.batch import Batch, Example
 from cookref.resolve.model import JointModel
 from cookref.runtime.device import device, fast_dtype
-from cookref.train.lesson import Lesson
+from cookref.train.gold import Gold
+from cookref.train.lesson import text_loss
 from cookref.train.localization import LocalizationLoss
 from cookref.train.params import TrainParams
 from cookref.train.teachers import teachers_among
@@ -35,12 +36,20 @@ class Trainer:
         self.updates_per_epoch = math.ceil(len(examples) / params.batch_recipes)
         self.epochs = max(params.epochs, math.ceil(params.min_updates / self.updates_per_epoch))
         self.weights = dict(model.named_parameters())
-        self.average = {name: weight.detach().clone() for name, weight in self.weights.items()}
+        # The listener is trained apart.
+        learnt = {name: w for name, w in self.weights.items() if not name.startswith("listener.")}
+        self.average = {name: weight.detach().clone() for name, weight in learnt.items()}
         encoder = list(model.layers.parameters())
-        heads = [weight for name, weight in self.weights.items() if not name.startswith("layers.")]
+        heads = [weight for name, weight in learnt.items() if not name.startswith("layers.")]
         # Each part is clipped alone, so that one's large gradients do not shrink another's.
+        # The members see the same batch, so theirs are large together.
+        limits = {
+            model.layers: 1,
+            model.localizers: 1,
+            model.heads: model.config.model.members**0.5,
+        }
         self._parts = [
-            list(part.parameters()) for part in (model.layers, model.localizers, *model.members)
+            (own, most) for part, most in limits.items() if (own := [*part.parameters()])
         ]
         self.optimizer = torch.optim.AdamW(
             [{"params": heads}, {"params": encoder}], weight_decay=params.weight_decay, fused=True
@@ -59,7 +68,7 @@ class Trainer:
             with torch.autocast(
                 device().type, torch.bfloat16, enabled=fast_dtype() == torch.bfloat16
             ):
-                loss = torch.stack(self._losses(batch, rng)).sum()
+                loss = self._loss(batch, rng)
             self._update(loss, epoch * self.updates_per_epoch + number)
             total += loss.detach()
         self.model.eval()
@@ -69,16 +78,13 @@ class Trainer:
         """Leave the model with the mean of its last weights."""
         self.model.load_state_dict(self.average, strict=False)
 
-    def _losses(self, batch: Batch, rng: random.Random) -> list[Tensor]:
-        views = self.model.encode(batch)
-        lesson, losses = Lesson(self.model, views, batch, self.params, self._teachers), []
-        for number, (member, words) in enumerate(views):
-            text, mentions = lesson.losses(member, words, rng)
-            losses.append(text)
-            if self.localization and number == 0:
-                visual = self.localization(self.model, views, mentions, batch, rng)
-                losses += [self.params.localization_weight * loss for loss in visual]
-        return losses
+    def _loss(self, batch: Batch, rng: random.Random) -> Tensor:
+        words, gold = self.model.encode(batch), Gold(batch, self.params, self._teachers)
+        total, mentions = text_loss(self.model, words, gold, self.params, rng)
+        if self.localization:
+            for loss in self.localization(self.model, words, mentions, batch, rng):
+                total = total + self.params.localization_weight * loss
+        return total
 
     def _update(self, loss: Tensor, update: int) -> None:
         params, total = self.params, self.epochs * self.updates_per_epoch
@@ -90,13 +96,14 @@ class Trainer:
         else:
             done = (update + 1) / total
             scale = min(done / 0.1, (1.1 - done))
-            for own in filter(None, self._parts):
-                torch.nn.utils.clip_grad_norm_(own, 1.0)
+            for own, most in self._parts:
+                torch.nn.utils.clip_grad_norm_(own, most)
         rates = params.learning_rate, params.encoder_learning_rate
         for group, rate in zip(self.optimizer.param_groups, rates, strict=True):
             group["lr"] = rate * scale
         self.optimizer.step()
         averaged = update + 1 - min(int(total * (1 - params.average_last)), total - 1)
         if averaged > 0:
-            latest = [weight.detach() for weight in self.weights.values()]
-            torch._foreach_lerp_(list(self.average.values()), latest, 1 / averaged)
+            latest = [self.weights[name] for name in self.average]
+            with torch.no_grad():
+                torch._foreach_lerp_(list(self.average.values()), latest, 1 / averaged)

@@ -10,11 +10,12 @@ import torch
 
 from cookref.corpus.conventions import SPOKEN
 from cookref.link.batch import Example
-from cookref.recipe.records import Mention, Recipe
+from cookref.recipe.records import Recipe
 from cookref.text.checkpoint import Checkpoint
 from cookref.text.document import DocumentReader, batches
 from cookref.text.encoder import FrozenEncoder
 from cookref.text.params import TextFeatureParams
+from cookref.train.excerpts import excerpt
 from cookref.train.joining import joined
 from cookref.train.params import TrainParams
 from cookref.train.reorder import reordered, terse, without_actions
@@ -23,6 +24,7 @@ from cookref.train.teachers import WHOLE
 
 Encode = Callable[[Sequence[Example]], list[Example]]
 _LONGEST_EXCERPT = 3
+OPENINGS = 0.0
 _PUNCTUATION = re.compile(r'[.,;:!?](?!\w)|[()"\u2026\u2013\u2014]')
 
 
@@ -46,6 +48,10 @@ class Variations:
     def __call__(self, examples: Sequence[Example], rng: random.Random) -> list[Example]:
         kept = [own for own in examples if own.convention not in ("steps", *SPOKEN)]
         changed = list(self._splices([own for own in kept if own.convention in WHOLE], rng))
+        for own in (own for own in kept if own.convention in WHOLE):
+            if rng.random() < OPENINGS:
+                part = slice(rng.randint(2, _LONGEST_EXCERPT))
+                changed.append(_of_steps(own, excerpt(own.recipe, part), part))
         for own in (own for own in examples if own.convention in SPOKEN):
             if rng.random() < 2 * self._reorder:
                 changed.append(replace(own, recipe=unpunctuated(own.recipe)))
@@ -62,7 +68,8 @@ class Variations:
             if rng.random() < 2 * self._reorder:
                 first = rng.randrange(len(own.recipe.steps))
                 part = slice(first, first + rng.randint(1, _LONGEST_EXCERPT))
-                changed.append(_of_steps(own, terse(_excerpt(own.recipe, part), rng), part))
+                short = terse(excerpt(without_actions(own.recipe), part), rng)
+                changed.append(_of_steps(own, short, part))
         return kept + self.encoded_afresh(changed) if changed else kept
 
     def _splices(self, examples: Sequence[Example], rng: random.Random) -> Iterator[Example]:
@@ -100,18 +107,3 @@ def unpunctuated(recipe: Recipe) -> Recipe:
 def _of_steps(example: Example, recipe: Recipe, steps: slice | list[int]) -> Example:
     pictures = None if example.pictures is None else example.pictures[steps]
     return replace(example, recipe=recipe, pictures=pictures)
-
-
-def _excerpt(recipe: Recipe, part: slice) -> Recipe:
-    """With the links that stay inside. It has no id, and so no regions."""
-    steps = without_actions(recipe).steps[part]
-    ids = {mention.id for step in steps for mention in step.mentions}
-
-    def relinked(mention: Mention) -> Mention:
-        links = mention.antecedents
-        moved = (a if a.step is None else replace(a, step=a.step - part.start) for a in links)
-        inside = (a for a in moved if a.mention in ids or a.step in range(len(steps)))
-        return replace(mention, antecedents=tuple(inside))
-
-    own = (replace(step, mentions=tuple(map(relinked, step.mentions))) for step in steps)
-    return Recipe("", tuple(own), recipe.language)
