@@ -18,7 +18,7 @@ from torch import Tensor
 
 from cookref.corpus.loading import load_corpus
 from cookref.corpus.spoken_steps import video_of
-from cookref.corpus.youcook2 import read_dishes, read_youcook2
+from cookref.corpus.youcook2 import YouCook2, read_youcook2
 from cookref.evaluate.placing import Pair, score_placing
 from cookref.speech.chain import chances
 from cookref.speech.likeness import Likeness, compare
@@ -57,7 +57,7 @@ def read_pairs(data: Path, split: str, translated: bool = False) -> list[Pair]:
 
 
 def read_cases(data: Path) -> Iterator[Case]:
-    dishes, speeches = read_dishes(data / _YOUCOOK2), {}
+    dishes, speeches = YouCook2.read(data / _YOUCOOK2).dishes(), {}
     for written, spoken in read_pairs(data, "train") + read_pairs(data, "train", translated=True):
         if all(segments := [step.segment for step in written.steps]):
             if spoken.id not in speeches:
@@ -189,10 +189,9 @@ def fit(data: Path) -> None:
 
 @app.command()
 def score(data: Path, split: str) -> None:
+    dishes = YouCook2.read(data / _YOUCOOK2).dishes()
     for name, translated in (("English", False), ("German or Turkish with English speech", True)):
-        print(
-            name, score_placing(read_pairs(data, split, translated), read_dishes(data / _YOUCOOK2))
-        )
+        print(name, score_placing(read_pairs(data, split, translated), dishes))
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from cookref import CookrefError
-from cookref.corpus.downloads import MMAR, Download, Excerpt, contents_digest
+from cookref.corpus.downloads import Download, Excerpt, contents_digest, public_name
 from cookref.corpus.loading import load_corpus
 from cookref.corpus.sources import corpus_files
 from cookref.corpus.store import read_corpus, write_corpus
@@ -97,7 +97,8 @@ def test_the_tables_hold_the_whole_corpus(tmp_path):
 
 
 def test_the_whole_mmar_corpus_loads(real_data):
-    assert MMAR.is_copy(real_data / "mmar" / "datasets.zip")
+    assert public_name(real_data / "mmar" / "datasets.zip") == "mmar"
+    assert public_name(SAMPLE / "corpus") is None
     corpus = load_corpus([real_data / "mmar" / "datasets.zip"])
     assert len(corpus.recipes) == 1400
     assert corpus.counts()["en test"] == {

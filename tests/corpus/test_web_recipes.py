@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from cookref import CookrefError
-from cookref.corpus.downloads import DOWNLOADS
+from cookref.corpus.downloads import public_name
 from cookref.corpus.loading import load_corpus
 from cookref.corpus.model_labelled import WRITTEN
 from cookref.corpus.store import read_corpus, write_corpus
@@ -86,7 +86,7 @@ def test_the_tables_hold_actions_and_ingredient_lists(tmp_path):
 
 @pytest.mark.parametrize("name", ["flow_graphs", "risec", "reciperef"])
 def test_the_published_files_have_the_pinned_hashes(real_data, name):
-    assert DOWNLOADS[name].is_copy(real_data / name.replace("_", "-"))
+    assert public_name(real_data / name.replace("_", "-")) == name
 
 
 @pytest.mark.parametrize(("language", "figure"), [("en", 83.6), ("de", 73.6)])

@@ -1,6 +1,5 @@
 import contextlib
 import json
-import time
 from pathlib import PurePath
 
 import pytest
@@ -279,12 +278,12 @@ def test_the_files_that_a_source_stands_for(tmp_path):
     [
         ("a.md", "Stir %s"),
         ("a.srt", "00:01.000 --> 00:02.000\nStir %s"),
-        ("a.ass", "[Script Info]\n[Events]\nDialogue: 0,0:00:02.00,0:00:03.00,D,,0,0,0,,%s"),
+        ("a.ass", "[Script Info]\n[Events]\nDialogue: 0,0:00:02.00,0:00:03.00,D,,0,0,0,,Stir %s"),
         ("a.html", "<p itemprop=recipeInstructions>Stir %s"),
     ],
 )
-def test_time_stays_linear(name, form, piece):
-    started = time.process_time()
+def test_a_million_characters_of_one_mark_are_read_or_refused(name, form, piece):
+    """At this size, a pattern that goes back over the text would run for hours."""
     with contextlib.suppress(CookrefError):
-        parse_recipes(form % (piece * (200_000 // len(piece))), PurePath(name))
-    assert time.process_time() - started < 5
+        (recipe,) = parse_recipes(form % (piece * (1_000_000 // len(piece))), PurePath(name))
+        assert recipe.steps[0].text.startswith("Stir")

@@ -12,17 +12,13 @@ from rich.console import Console
 from cookref.cli.faults import Faults
 from cookref.errors import CookrefError
 from cookref.export.coco import to_coco, write_frames
-from cookref.export.conllu import to_conllu
-from cookref.export.formats import render
+from cookref.export.formats import STREAMED, render
 from cookref.export.names import SUFFIXES, Format
 from cookref.export.page import Sheet
 from cookref.export.terminal import to_terminal
 from cookref.recipe.records import Recipe
 from cookref.runtime.progress import notify, without_bars
 from cookref.store.destinations import check_folder, check_writable, explained, real, writing
-
-# In the other formats, all the recipes make one document.
-_STREAMED = ("terminal", "json", "text", "conllu")
 
 
 class Inputs:
@@ -91,28 +87,25 @@ class Stream:
 
     def _write(self, sheets: Iterable[tuple[Path, Sheet]], file: TextIO) -> None:
         held, count = [], 0
-        for _, sheet in sheets:
-            if self._format in _STREAMED:
+        for count, (_, sheet) in enumerate(sheets, start=1):
+            if self._format in STREAMED:
                 with without_bars(file):
-                    self._append(sheet, count, file)
+                    self._append(sheet.recipe, count, file)
                     file.flush()
             else:
                 held.append(sheet)
-            count += 1
         if not count:  # An earlier file is worth more than an empty one.
             raise self._faults.exit()
         if held:
             file.write(_document(held, self._format, self._path, self._inputs))
 
-    def _append(self, sheet: Sheet, count: int, file: TextIO) -> None:
-        if count and self._format in ("terminal", "text"):
-            file.write("\n")
-        if self._format == "terminal" and self._path is None:
-            Console(file=file, soft_wrap=True).print(to_terminal(sheet.recipe), end="")
-        elif self._format == "conllu":
-            file.write(to_conllu(sheet.recipe, count + 1))
+    def _append(self, recipe: Recipe, number: int, file: TextIO) -> None:
+        console = Console(file=file, soft_wrap=True)
+        if self._format == "terminal" and self._path is None and console.is_terminal:
+            console.line(number > 1)
+            console.print(to_terminal(recipe), end="")
         else:
-            file.write(render([sheet], self._format))
+            file.write(STREAMED[self._format](recipe, number))
 
 
 def _document(sheets: Sequence[Sheet], format: Format, path: Path | None, inputs: Inputs) -> str:

@@ -1,5 +1,6 @@
 """The work of `cookref resolve`. All that can be checked is, before any model loads."""
 
+import gc
 import sys
 import threading
 from collections.abc import Iterator, Sequence
@@ -80,8 +81,11 @@ class Batch:
     def _sheets(
         self, items: Sequence[_Item], models: Models, run: RunParams
     ) -> Iterator[tuple[Path, Sheet]]:
+        gc.disable()  # Importing torch makes no garbage, and so many objects that looking is slow.
         from cookref.resolve.cluster import resolve_all
 
+        gc.freeze()
+        gc.enable()
         outcomes = resolve_all(models, [item.job for item in items], self._mentions, run)
         for outcome, item in zip(progress(outcomes, "Resolving", len(items)), items, strict=True):
             if isinstance(outcome, CookrefError):

@@ -35,7 +35,9 @@ class Excerpt:
     name: str
 
     def is_copy(self, path: Path) -> bool:
-        return path.exists() and self.sha256 in (None, contents_digest(corpus_files(path)))
+        if not (path.exists() and self.sha256):
+            return path.exists()
+        return contents_digest(corpus_files(path)) == self.sha256
 
     def fetch(self) -> Path:
         """A zip of those files in the cache folder."""
@@ -62,6 +64,12 @@ class Excerpt:
 
 def contents_digest(files: Mapping[PurePosixPath, bytes]) -> str:
     return digest(sorted(map(bytes_digest, files.values())))
+
+
+def public_name(source: Path) -> str | None:
+    """The name of the public corpus that this is a copy of."""
+    hashes = {contents_digest(corpus_files(source)), source.is_file() and file_digest(source)}
+    return next((name for name, own in DOWNLOADS.items() if own.sha256 in hashes), None)
 
 
 def _retrieve(url: str, sha256: str | None, path: Path) -> Path:

@@ -1,11 +1,14 @@
 """YouCook2's own annotation JSON: each video's segments and their sentences."""
 
 from pathlib import Path
+from typing import Self
 
 from pydantic import BaseModel, FiniteFloat
 
 from cookref.corpus.json_files import read_json
 from cookref.recipe.records import Recipe, Segment, Step
+
+EXPECTED = "YouCook2's annotation JSON"
 
 
 class _Annotation(BaseModel):
@@ -29,18 +32,17 @@ class YouCook2(BaseModel):
             for video_id, video in self.database.items()
         ]
 
+    def dishes(self) -> dict[str, str]:
+        """Which dish each video cooks."""
+        return {id: str(video.recipe_type or id) for id, video in self.database.items()}
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        return read_json(path, cls, EXPECTED)
+
 
 def read_youcook2(path: Path) -> dict[str, Recipe]:
-    return {recipe.id: recipe for recipe in _read(path).recipes()}
-
-
-def read_dishes(path: Path) -> dict[str, str]:
-    """Which dish each video cooks."""
-    return {id: str(video.recipe_type or id) for id, video in _read(path).database.items()}
-
-
-def _read(path: Path) -> YouCook2:
-    return read_json(path, YouCook2, "YouCook2's annotation JSON")
+    return {recipe.id: recipe for recipe in YouCook2.read(path).recipes()}
 
 
 def _step(annotation: _Annotation) -> Step:

@@ -1,7 +1,7 @@
 """The scores of recipes as people write them: verbs, edges between actions, and ingredients."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 from cookref.corpus.conventions import Convention
 from cookref.evaluate.intervals import interval
@@ -15,11 +15,11 @@ SURE = 0.9
 def action_scores(pairs: Sequence[Pair], convention: Convention) -> dict[str, Any]:
     """Those that the corpus's labels allow."""
     if convention == "reciperef":
-        return _figures("ingredient", count_ingredients(pairs))
+        return count_ingredients(pairs).figures("ingredient_")
     unspoken = convention == "risec"
-    each = (count_edges([pair], unspoken=unspoken) for pair in pairs)
-    scores = _figures("edge", count_edges(pairs, unspoken=unspoken)) | {
-        "edge_interval": interval([(2 * own.correct, own.predicted + own.gold) for own in each]),
+    each = [count_edges([pair], unspoken=unspoken) for pair in pairs]
+    scores = sum(each, Counts()).figures("edge_") | {
+        "edge_interval": interval([own.f1_fraction for own in each]),
         "long_edge_f1": count_edges(pairs, long=True, unspoken=unspoken).f1,
         "verb_f1": count_verbs(pairs).f1,
         "sure_links": sure_links(pairs),
@@ -29,11 +29,6 @@ def action_scores(pairs: Sequence[Pair], convention: Convention) -> dict[str, An
         scores["link_f1"] = count_links(pairs).f1
         scores["sure_links"] = {"links": sure.predicted, "right": sure.precision}
     return scores
-
-
-def _figures(name: str, counts: Counts) -> dict[str, Any]:
-    own = {"f1": counts.f1, "precision": counts.precision, "recall": counts.recall}
-    return {f"{name}_{part}": figure for part, figure in own.items()}
 
 
 def count_verbs(pairs: Iterable[Pair]) -> Counts:
@@ -82,26 +77,37 @@ def edges_of(recipe: Recipe, unspoken: bool) -> set[tuple[str, str]]:
     return {edge for edge in edges if edge in spoken_for}
 
 
+class Traced(NamedTuple):
+    """A gold anaphor, the phrases that it leads back to, and the predicted `ingredients` there."""
+
+    step: int
+    mention: Mention
+    origins: list[str]
+    names: tuple[str, ...]
+
+    def counts(self) -> Counts:
+        """An origin's last word matches a name that contains it."""
+        words = {phrase.split()[-1].lower() for phrase in self.origins}
+        names = {name.lower() for name in self.names}
+        found = sum(any(word in name for name in names) for word in words)
+        right = sum(any(word in name for word in words) for name in names)
+        return Counts(found, found + len(names) - right, len(words))
+
+
+def traced_anaphors(gold: Recipe, said: Recipe) -> Iterator[Traced]:
+    flow, said = Flow(gold), with_ingredients(said)
+    for step, mention in gold.mentions():
+        if mention.antecedents:
+            origins = list(map(flow.phrase, flow.origins([mention])))
+            own = _covering_mention(said, step, mention)
+            yield Traced(step, mention, origins, own.ingredients if own and own.antecedents else ())
+
+
 def count_ingredients(pairs: Iterable[Pair]) -> Counts:
-    """The last words of the mentions that each gold anaphor leads back to, against the
-    `ingredients` of the predicted anaphor that covers its last word."""
-    total = Counts()
-    for gold, said in pairs:
-        flow, said = Flow(gold), with_ingredients(said)
-        for step, mention in gold.mentions():
-            if mention.antecedents:
-                words = {flow.phrase(own).split()[-1].lower() for own in flow.origins([mention])}
-                own = covering_mention(said, step, mention)
-                names = (
-                    {name.lower() for name in own.ingredients} if own and own.antecedents else ()
-                )
-                found = sum(any(word in name for name in names) for word in words)
-                right = sum(any(word in name for word in words) for name in names)
-                total += Counts(found, found + len(names) - right, len(words))
-    return total
+    return sum((own.counts() for pair in pairs for own in traced_anaphors(*pair)), Counts())
 
 
-def covering_mention(recipe: Recipe, step: int, gold: Mention) -> Mention | None:
+def _covering_mention(recipe: Recipe, step: int, gold: Mention) -> Mention | None:
     mentions = recipe.steps[step].mentions if recipe.steps else ()
     return next((m for m in mentions if m.kind != "zero" and m.start < gold.end <= m.end), None)
 
@@ -117,7 +123,7 @@ def sure_links(pairs: Sequence[Pair]) -> dict[str, float]:
         ours, theirs = Flow(said), Flow(gold)
         number, gold_number = matched_actions(gold, said), matched_actions(gold, gold)
         for step, mention in gold.mentions():
-            own = covering_mention(said, step, mention)
+            own = _covering_mention(said, step, mention)
             if mention.kind == "zero":
                 action = gold_number[mention.action or ""]
                 zeros = (m for m in ours.mention.values() if m.kind == "zero")

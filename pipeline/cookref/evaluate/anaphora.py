@@ -5,6 +5,7 @@ from typing import Any, get_args
 
 from cookref.evaluate.intervals import Fractions, interval, paired
 from cookref.evaluate.links import (
+    FAR_STEPS,
     Counts,
     Filter,
     Pair,
@@ -17,7 +18,6 @@ from cookref.evaluate.same_foods import count_same_foods
 from cookref.recipe.records import Recipe, Relation
 
 _PAPER_MAX_WORDS = 4
-_FAR = 6
 _SUBSETS: dict[str, Filter] = {
     "nominal": lambda link: link.kind != "zero",  # As in the papers, with pronouns.
     "zero": lambda link: link.kind == "zero",
@@ -81,7 +81,8 @@ def relation_scores(pairs: Sequence[Pair]) -> dict[str, Any]:
 def f1_by_distance(pairs: Sequence[Pair]) -> list[dict[str, Any]]:
     """By the number of steps from anaphor to antecedent; the last row holds all further ones."""
     return [
-        {"steps": n} | _figures(count_links(pairs, _at_distance(n))) for n in range(1, _FAR + 1)
+        {"steps": n} | _figures(count_links(pairs, _at_distance(n)))
+        for n in range(1, FAR_STEPS + 1)
     ]
 
 
@@ -104,7 +105,7 @@ def _f1_by_name(named: Sequence[tuple[str, str | None]]) -> dict[str, float]:
 
 
 def _at_distance(steps: int) -> Filter:
-    return lambda link: min(link.distance, _FAR) == steps
+    return lambda link: min(link.distance, FAR_STEPS) == steps
 
 
 def _above(threshold: float) -> Filter:
@@ -112,14 +113,8 @@ def _above(threshold: float) -> Filter:
 
 
 def _fractions(pairs: Sequence[Pair]) -> Fractions:
-    counts = (count_links([pair]) for pair in pairs)
-    return [(2 * own.correct, own.predicted + own.gold) for own in counts]
+    return [count_links([pair]).f1_fraction for pair in pairs]
 
 
 def _figures(counts: Counts) -> dict[str, Any]:
-    return {
-        "f1": counts.f1,
-        "precision": counts.precision,
-        "recall": counts.recall,
-        "gold": counts.gold,
-    }
+    return counts.figures() | {"gold": counts.gold}

@@ -17,7 +17,8 @@ from cookref.store.predictions import read_jsonl
 
 _HEADLINES = ("edge_f1", "long_edge_f1", "ingredient_f1", "link_f1")
 _SPEECH_HEADLINES = ("instruction_f1", "unnamed_objects_traced", "placed")
-_BOX_HEADLINES = {
+# Of each headline, the method and its measure.
+BOX_HEADLINES = {
     "end_to_end": ("model_predicted_mentions", "end_to_end"),
     "accuracy": ("model", "accuracy"),
     "accuracy_de": ("model_de", "accuracy"),
@@ -105,7 +106,7 @@ def headlines(details: dict[str, Any]) -> dict[str, Any]:
     methods = boxes.get("methods", {})
     figures = {
         name: methods[method][measure]
-        for name, (method, measure) in _BOX_HEADLINES.items()
+        for name, (method, measure) in BOX_HEADLINES.items()
         if method in methods
     }
     unmeasured = dict.fromkeys(("end_to_end", "accuracy"), "not measured")

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cookref.errors import CookrefError
-from cookref.recipe.records import Kind, Mention, Recipe, Relation
+from cookref.recipe.records import Antecedent, Kind, Mention, Recipe, Relation
 
 
 class Place(NamedTuple):
@@ -57,10 +57,18 @@ class Counts:
 
     @property
     def f1(self) -> float:
-        return percent(2 * self.correct, self.predicted + self.gold)
+        return percent(*self.f1_fraction)
+
+    @property
+    def f1_fraction(self) -> tuple[int, int]:
+        return 2 * self.correct, self.predicted + self.gold
+
+    def figures(self, prefix: str = "") -> dict[str, Any]:
+        return {prefix + name: getattr(self, name) for name in ("f1", "precision", "recall")}
 
 
-Pair = tuple[Recipe, Recipe]
+FAR_STEPS = 6  # Distances from here on are shown as one.
+Pair = tuple[Recipe, Recipe]  # Gold and predicted.
 Filter = Callable[[Link], bool]
 
 
@@ -91,6 +99,11 @@ def place(step: int, mention: Mention) -> Place:
     return Place(step, "span", mention.start, mention.end)
 
 
+def target_of(link: Antecedent) -> str | tuple[int, str | None]:
+    """Its key in `places_of`."""
+    return link.mention or "" if link.step is None else (link.step, link.action)
+
+
 def places_of(recipe: Recipe, gold: Recipe) -> dict[str | tuple[int, str | None], Place]:
     """Of each mention by its id, and of each result that is linked to by its step and action."""
     numbers = matched_actions(gold, recipe)
@@ -102,7 +115,7 @@ def places_of(recipe: Recipe, gold: Recipe) -> dict[str | tuple[int, str | None]
 
     links = (link for _, mention in recipe.mentions() for link in mention.antecedents)
     return {m.id: at_action(place(step, m), m.action) for step, m in recipe.mentions()} | {
-        (a.step, a.action): at_action(Place(a.step, "step"), a.action)
+        target_of(a): at_action(Place(a.step, "step"), a.action)
         for a in links
         if a.step is not None
     }
@@ -118,7 +131,7 @@ def links_of(recipe: Recipe, gold: Recipe | None = None) -> list[Link]:
     return [
         Link(
             places[mention.id],
-            places[link.mention or "" if link.step is None else (link.step, link.action)],
+            places[target_of(link)],
             mention.kind,
             link.relation,
             link.score,

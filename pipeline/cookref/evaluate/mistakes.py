@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from cookref.corpus.conventions import Convention
-from cookref.evaluate.actions import covering_mention, edges_of
-from cookref.evaluate.links import Place, matched_actions, places_of
-from cookref.recipe.flow import Flow, with_ingredients
+from cookref.evaluate.actions import edges_of, traced_anaphors
+from cookref.evaluate.links import Place, matched_actions, places_of, target_of
+from cookref.recipe.flow import Flow
 from cookref.recipe.records import Antecedent, Mention, Recipe
 
 _LABEL_LINKS = ("steps", "actions", "model_labelled")
@@ -52,7 +52,7 @@ def mistakes(gold: Recipe, predicted: Recipe, convention: Convention = "steps") 
     if convention in _LABEL_ACTIONS:
         found += _of_actions(gold, predicted, unspoken=convention == "risec")
     if convention == "reciperef":
-        found += _of_ingredients(gold, with_ingredients(predicted))
+        found += _of_ingredients(gold, predicted)
     return found
 
 
@@ -109,8 +109,7 @@ def _anaphors(recipe: Recipe, gold: Recipe) -> dict[Place, _Anaphor]:
     for step, mention in recipe.mentions():
         own = anaphors.setdefault(places[mention.id], _Anaphor(quoted(step, mention), {}))
         for link in mention.antecedents:
-            place = places[link.mention or "" if link.step is None else (link.step, link.action)]
-            own.targets[place] = _Target(_antecedent(link, flow), link.relation)
+            own.targets[places[target_of(link)]] = _Target(_antecedent(link, flow), link.relation)
     return anaphors
 
 
@@ -154,14 +153,8 @@ def _inputs(recipe: Recipe, verbs: Mapping[str, Quote], unspoken: bool) -> dict[
 
 
 def _of_ingredients(gold: Recipe, predicted: Recipe) -> Iterator[Mistake]:
-    flow = Flow(gold)
-    for step, mention in gold.mentions():
-        if not mention.antecedents:
-            continue
-        wanted = [flow.phrase(own) for own in flow.origins([mention])]
-        own = covering_mention(predicted, step, mention)
-        given = own.ingredients if own and own.antecedents else ()
-        matches = [(a, b) for a in wanted for b in given if a.split()[-1].lower() in b.lower()]
-        if {a for a, _ in matches} != set(wanted) or {b for _, b in matches} != set(given):
-            sides = ", ".join(wanted), ", ".join(given) or "refers to nothing"
-            yield Mistake("wrong ingredients", quoted(step, mention), *sides)
+    for own in traced_anaphors(gold, predicted):
+        counts = own.counts()
+        if not counts.correct == counts.predicted == counts.gold:
+            sides = ", ".join(own.origins), ", ".join(own.names) or "refers to nothing"
+            yield Mistake("wrong ingredients", quoted(own.step, own.mention), *sides)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from cookref.evaluate.intervals import Fractions, interval
+from cookref.evaluate.links import percent
 from cookref.recipe.records import Recipe, Segment
 from cookref.runtime.progress import progress
 from cookref.speech.placing import place
@@ -48,5 +49,4 @@ def _has_middle(true: Segment, own: Segment | None) -> bool:
 
 def _share(fractions: Fractions) -> dict[str, Any]:
     right, count = map(sum, zip(*fractions, strict=True))
-    share = round(100 * right / max(count, 1), 2)
-    return {"percent": share, "interval": interval(fractions), "count": count}
+    return {"percent": percent(right, count), "interval": interval(fractions), "count": count}

@@ -12,7 +12,7 @@ from cookref.corpus.conventions import Convention
 from cookref.corpus.scored_boxes import GoldBox, by_video
 from cookref.evaluate.box_mistakes import box_mistakes
 from cookref.evaluate.boxes import Answers
-from cookref.evaluate.links import Pair, percent
+from cookref.evaluate.links import FAR_STEPS, Pair, percent
 from cookref.evaluate.mistakes import COMPARED, Mistake, mistakes
 from cookref.evaluate.score_tables import LANGUAGES, further_tables, headline_tables
 from cookref.export.markup import filled
@@ -21,7 +21,6 @@ from cookref.video.store import read_jpegs, sampled_times
 
 # These keep the page small enough to open, however many videos there are.
 _MAX_PICTURES, _PICTURE_SIDE, _PICTURE_QUALITY = 400, 560, 70
-_FAR = 6
 
 
 class Footage(NamedTuple):
@@ -84,7 +83,8 @@ def _entries(
 def _distance(mistake: Mistake) -> str:
     if mistake.distance is None:
         return "none"
-    return f"{_FAR}+" if abs(mistake.distance) >= _FAR else str(abs(mistake.distance))
+    steps = abs(mistake.distance)
+    return f"{FAR_STEPS}+" if steps >= FAR_STEPS else str(steps)
 
 
 def _smaller(jpeg: bytes) -> bytes:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from cookref.corpus.conventions import FILMED, Convention
 from cookref.evaluate.actions import count_edges
 from cookref.evaluate.anaphora import by_language
-from cookref.evaluate.evaluation import headlines
+from cookref.evaluate.evaluation import BOX_HEADLINES, headlines
 from cookref.evaluate.links import Pair, count_links
 from cookref.evaluate.published import BEST, Published
 from cookref.evaluate.rules import each_feeds_the_next, nearest_alike
@@ -56,13 +56,7 @@ _BOX_NOTE = (
     "Find2Find's figures are from its own frames, which are not public."
 )
 _UNTRAINED = ("central_box", "untrained_detector", "untrained_detector_with_prior")
-# Of each headline, the method and the name of its interval.
-_BOX_SOURCES = {
-    "end_to_end": ("model_predicted_mentions", "end_to_end_interval"),
-    "accuracy": ("model", "interval"),
-    "accuracy_de": ("model_de", "interval"),
-    "accuracy_tr": ("model_tr", "interval"),
-}
+_BOX_INTERVALS = {"end_to_end": "end_to_end_interval", "accuracy": "interval"}
 Details = Mapping[str, Any]
 
 
@@ -154,10 +148,10 @@ def _boxes(figures: Details, methods: Details) -> Table:
     untrained = max((methods[m]["accuracy"] for m in _UNTRAINED if m in methods), default=None)
     rows = []
     for name, score in figures.items():
-        method, interval = _BOX_SOURCES.get(name, ("", ""))
-        if method in methods:
-            published = BEST.get((method, "en"))
-            rows.append(Row(_worded(name), score, methods[method][interval], untrained, published))
+        method, measure = BOX_HEADLINES.get(name, ("", ""))
+        if method in methods and measure in _BOX_INTERVALS:
+            interval, published = methods[method][_BOX_INTERVALS[measure]], BEST.get((method, "en"))
+            rows.append(Row(_worded(name), score, interval, untrained, published))
         else:
             rows.append(Row(_worded(name), score))
     return Table(_worded("localization"), _BOX_NOTE * bool(methods), {"": rows})

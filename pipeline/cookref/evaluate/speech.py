@@ -7,12 +7,11 @@ from typing import Any
 
 from cookref.corpus.corpus import Corpus
 from cookref.corpus.spoken_steps import Judgement, video_of
-from cookref.corpus.youcook2 import read_dishes, read_youcook2
+from cookref.corpus.youcook2 import YouCook2
 from cookref.evaluate.intervals import interval
 from cookref.evaluate.links import Counts, Pair, percent
 from cookref.recipe.records import Step
-
-_STEM = 4  # Transcripts misspell the ends of words.
+from cookref.text.lemmas import stem
 
 
 def speech_details(pairs: Sequence[Pair], corpus: Corpus, youcook2: Path | None) -> dict[str, Any]:
@@ -20,13 +19,14 @@ def speech_details(pairs: Sequence[Pair], corpus: Corpus, youcook2: Path | None)
     if not (pairs := [pair for pair in pairs if pair[0].id in corpus.judgements]):
         return {}
     details = speech_scores(pairs, corpus.judgements)
-    written = read_youcook2(youcook2) if youcook2 else {}
+    annotations = YouCook2.read(youcook2) if youcook2 else YouCook2(database={})
+    written = {recipe.id: recipe for recipe in annotations.recipes()}
     both = [(written[id], gold) for gold, _ in pairs if (id := video_of(gold.id)) in written]
-    if not (youcook2 and both):
+    if not both:
         return details | {"placed": "not measured"}
     from cookref.evaluate.placing import score_placing  # It loads torch.
 
-    for name, own in score_placing(both, read_dishes(youcook2)).items():
+    for name, own in score_placing(both, annotations.dishes()).items():
         details |= {name: own["percent"], f"{name}_interval": own["interval"]}
     return details
 
@@ -48,12 +48,8 @@ def speech_scores(
             if judgement.instructs and wanted and wanted.isdisjoint(_stems(sentence.text)):
                 traced.append(not wanted.isdisjoint(_stems(" ".join(_unnamed_foods(steps)))))
         each.append(counts)
-    total = sum(each, Counts())
-    return {
-        "instruction_f1": total.f1,
-        "instruction_precision": total.precision,
-        "instruction_recall": total.recall,
-        "instruction_interval": interval([(2 * c.correct, c.predicted + c.gold) for c in each]),
+    return sum(each, Counts()).figures("instruction_") | {
+        "instruction_interval": interval([own.f1_fraction for own in each]),
         "unnamed_objects_traced": percent(sum(traced), len(traced)),
         "unnamed_objects": len(traced),
     }
@@ -76,4 +72,4 @@ def _unnamed_foods(steps: Sequence[Step]) -> Iterator[str]:
 def _stems(text: str) -> set[str]:
     """Of the words that can name a thing."""
     words = re.findall(r"[^\W\d_]{3,}", text.casefold())
-    return {word[:_STEM] for word in words if word not in ("the", "and", "with", "some")}
+    return {stem(word) for word in words if word not in ("the", "and", "with", "some")}

@@ -1,6 +1,6 @@
 """Any number of recipes as one text, in any format."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from cookref.errors import CookrefError
@@ -12,24 +12,27 @@ from cookref.export.page import Sheet, to_html
 from cookref.export.standalone import to_standalone
 from cookref.export.terminal import to_terminal
 from cookref.export.vtt import to_vtt
+from cookref.recipe.records import Recipe
 from cookref.store.predictions import to_json
+
+# The formats that can be written recipe by recipe, each given with its number from 1.
+STREAMED: dict[Format, Callable[[Recipe, int], str]] = {
+    "terminal": lambda recipe, number: "\n" * (number > 1) + to_terminal(recipe).plain,
+    "json": lambda recipe, _: to_json(recipe) + "\n",
+    "text": lambda recipe, number: "\n" * (number > 1) + to_standalone(recipe),
+    "conllu": to_conllu,
+}
 
 
 def render(sheets: Sequence[Sheet], format: Format, folder: Path = Path()) -> str:
     """`folder` is where the text will lie."""
     recipes = [sheet.recipe for sheet in sheets]
+    if write := STREAMED.get(format):
+        return "".join(write(recipe, number) for number, recipe in enumerate(recipes, 1))
     match format:
-        case "terminal":
-            return "\n".join(to_terminal(recipe).plain for recipe in recipes)
-        case "json":
-            return "".join(to_json(recipe) + "\n" for recipe in recipes)
-        case "text":
-            return "\n".join(map(to_standalone, recipes))
         case "vtt":
             (recipe,) = recipes
             return to_vtt(recipe)
-        case "conllu":
-            return "".join(to_conllu(recipe, number) for number, recipe in enumerate(recipes, 1))
         case "html":
             return to_html(sheets, folder=folder)
         case "mermaid":

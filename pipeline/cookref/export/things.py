@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from functools import lru_cache
 
 from cookref.export.wording.plain import WORD, Wording
 from cookref.recipe.flow import Flow
@@ -108,13 +109,7 @@ class Things:
         return noun.food_class in ("part", "ingredients")
 
     def _noun(self, phrase: str, entry: str | None = None) -> Noun:
-        words = self._wording.noun(phrase, entry) or "?"
-        food_class = self._wording.food_class(words)
-        key = words if food_class == "mixture" and " " in words else self._wording.key(words)
-        rank = _RANKS.get(food_class, Rank.FOOD)
-        if food_class == "mixture" and " " in words:  # The chicken mixture is as good as chicken.
-            rank = max(rank, self._noun(words.rpartition(" ")[0]).rank)
-        return Noun(words, key, food_class, rank)
+        return _noun_of(phrase, entry, self._wording)
 
     def _linked(self, link: Antecedent, mention: Mention) -> Thing:
         if link.action:
@@ -212,6 +207,17 @@ class Things:
             is_left_over = is_divided and foods and id not in named
             most = Rank.CONDIMENT if is_left_over else Rank.DISH
             yield replace(thing, nouns=tuple(n for n in thing.nouns if Rank.TOOL < n.rank <= most))
+
+
+@lru_cache(maxsize=10_000)
+def _noun_of(phrase: str, entry: str | None, wording: Wording) -> Noun:
+    words = wording.noun(phrase, entry) or "?"
+    food_class = wording.food_class(words)
+    rank = _RANKS.get(food_class, Rank.FOOD)
+    if food_class == "mixture" and " " in words:  # The chicken mixture is as good as chicken.
+        main = _noun_of(words.rpartition(" ")[0], None, wording)
+        return Noun(words, words, food_class, max(rank, main.rank))
+    return Noun(words, wording.key(words), food_class, rank)
 
 
 def _renamed(thing: Thing, noun: Noun) -> Noun:

@@ -172,9 +172,9 @@ def _from_json(text: str, path: PurePath) -> list[Recipe]:
         raise CookrefError(f"{path}: this JSON has an endless number. Correct it.") from None
     if isinstance(content, dict) and "database" in content:
         from cookref.corpus.json_files import check_json
-        from cookref.corpus.youcook2 import YouCook2
+        from cookref.corpus.youcook2 import EXPECTED, YouCook2
 
-        return check_json(text, path, YouCook2, "YouCook2's annotation JSON").recipes()
+        return check_json(text, path, YouCook2, EXPECTED).recipes()
     recipes = read_schema_org(content, path.stem, str(path))
     if not recipes[0].steps:
         raise CookrefError(

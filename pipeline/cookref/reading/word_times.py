@@ -1,7 +1,7 @@
 """When each word of a cue is said."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 
 import numpy as np
@@ -12,8 +12,12 @@ from cookref.recipe.transcript import SpokenWord
 _LONGEST_WORD_SECONDS = 1.0
 
 
+def seconds_at(places: Sequence[float], known: Mapping[int, float]) -> list[float]:
+    """Between the places in a text whose times are `known`, time runs evenly, and never back."""
+    return np.interp(places, list(known), np.maximum.accumulate(list(known.values()))).tolist()
+
+
 def spoken_words(cues: Sequence[Cue]) -> Iterator[SpokenWord]:
-    """Between the times that a cue gives for its words, time runs evenly over the text."""
     for cue, after in zip_longest(cues, cues[1:]):
         # Automatic captions stay on the screen while the next are spoken.
         is_overlapped = after and cue.start_seconds < after.start_seconds < cue.end_seconds
@@ -21,11 +25,11 @@ def spoken_words(cues: Sequence[Cue]) -> Iterator[SpokenWord]:
         words = list(re.finditer(r"\S+", cue.lines[0]))
         known = {0: cue.start_seconds} | _stamped(cue, words) | {len(cue.lines[0]): stop}
         edges = [word.start() for word in words] + [len(cue.lines[0])]
-        times = np.interp(edges, list(known), np.maximum.accumulate(list(known.values())))
+        times = seconds_at(edges, known)
         for word, start, end in zip(words, times, times[1:], strict=False):
             if word.start() and word.start() in known:  # The rest of its time is silence.
                 end = min(end, start + _LONGEST_WORD_SECONDS)
-            yield SpokenWord(word[0], round(float(start), 3), round(float(end), 3))
+            yield SpokenWord(word[0], round(start, 3), round(end, 3))
 
 
 def _stamped(cue: Cue, words: list[re.Match[str]]) -> dict[int, float]:

@@ -1,10 +1,10 @@
 """The word classes of words.toml. A file's language is not known while it is read."""
 
 import re
-import tomllib
 import unicodedata
-from functools import cache
-from importlib.resources import files
+from functools import cache, lru_cache
+
+from cookref.text.lexicon import tables_in
 
 
 def is_word(word_class: str, phrase: str) -> bool:
@@ -28,10 +28,11 @@ def opens_sentence(text: str) -> bool:
 
 @cache
 def _classes() -> dict[str, frozenset[str]]:
-    table = tomllib.loads((files(__package__) / "words.toml").read_text("utf-8"))
+    table = tables_in(__package__)["words"]
     return {name: frozenset(map(_fold, phrases)) for name, phrases in table.items()}
 
 
+@lru_cache(maxsize=4_000)
 def _fold(phrase: str) -> str:
     """The same for every case and apostrophe, and with or without accents."""
     letters = unicodedata.normalize("NFD", phrase.replace("\u2019", "'").upper())

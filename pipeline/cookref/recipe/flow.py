@@ -100,11 +100,15 @@ def with_ingredients(recipe: Recipe) -> Recipe:
         for entry in own.entries:
             users[entry] += filter(None, [own.action])
     entries = (replace(e, actions=_union([users[n]])) for n, e in enumerate(recipe.ingredients))
-    return (
-        replace(recipe, ingredients=tuple(entries))
-        .with_mentions(replace(m, ingredients=in_mention[m.id]) for m in flow.mention.values())
-        .with_actions(replace(a, ingredients=in_result[a.id]) for a in flow.action.values())
+    steps = (
+        replace(
+            step,
+            mentions=tuple(replace(m, ingredients=in_mention[m.id]) for m in step.mentions),
+            actions=tuple(replace(a, ingredients=in_result[a.id]) for a in step.actions),
+        )
+        for step in recipe.steps
     )
+    return replace(recipe, steps=tuple(steps), ingredients=tuple(entries))
 
 
 def with_linked_inputs(recipe: Recipe) -> Recipe:

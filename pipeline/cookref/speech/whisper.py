@@ -3,7 +3,6 @@
 import json
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -11,9 +10,11 @@ from tokenizers import Tokenizer
 from torch import Tensor
 
 from cookref.errors import CookrefError
+from cookref.reading.word_times import seconds_at
 from cookref.runtime.device import device, loaded_once
 from cookref.runtime.hub import MissingModelError, model_folder
 from cookref.runtime.progress import progress
+from cookref.runtime.quiet import quiet_transformers
 from cookref.speech.caption_files import LANGUAGES
 from cookref.speech.voice import Window
 from cookref.store.files import read_text
@@ -87,7 +88,7 @@ class Whisper:
         """Each window's lines, on its own clock."""
         if self._languages:
             options |= {"language": language, "task": "transcribe"}
-        with _quietly():
+        with quiet_transformers():
             output = self._model.generate(
                 **self._features(sound, windows),
                 max_new_tokens=20 + round(_TOKENS_PER_SECOND * max(w.seconds for w in windows)),
@@ -115,27 +116,14 @@ class Whisper:
 load_whisper = loaded_once(Whisper)
 
 
-@contextmanager
-def _quietly() -> Iterator[None]:
-    """`generate` gives advice that is meant for its callers, not for ours."""
-    from transformers.utils import logging
-
-    verbosity = logging.get_verbosity()
-    logging.set_verbosity_error()
-    try:
-        yield
-    finally:
-        logging.set_verbosity(verbosity)
-
-
 def _loops(lines: Sequence[Line]) -> bool:
     text = " ".join(line.text for line in lines).encode()
     return len(text) > _LOOP_COMPRESSION * len(zlib.compress(text))
 
 
 def _sentences(line: Line, window: Window) -> Iterator[Line]:
-    """Within a line, time runs evenly over the text. Words after the sound's end are invented."""
-    length = min(line.end_seconds, window.seconds) - line.start_seconds
-    for span in sentence_spans(line.text) if line.text and length > 0 else ():
-        start, end = (line.start_seconds + length * at / len(line.text) for at in span)
-        yield Line(*window.in_video(start, end), line.text[slice(*span)])
+    """Words after the sound's end are invented."""
+    start, end = line.start_seconds, min(line.end_seconds, window.seconds)
+    for span in sentence_spans(line.text) if line.text and start < end else ():
+        seconds = seconds_at(span, {0: start, len(line.text): end})
+        yield Line(*window.in_video(*seconds), line.text[slice(*span)])

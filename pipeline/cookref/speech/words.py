@@ -6,6 +6,7 @@ import torch
 from jaxtyping import Float
 from torch import Tensor
 
+from cookref.reading.word_times import seconds_at
 from cookref.recipe.records import Recipe
 from cookref.speech.meaning import word_vectors
 from cookref.text.words import split_words
@@ -37,10 +38,10 @@ def speech_of(spoken: Recipe) -> Speech:
     forms, seconds, end = [], [], 0.0
     for step, own in zip(spoken.steps, _forms(spoken), strict=True):
         if segment := step.segment:
-            length = segment.end_seconds - segment.start_seconds
-            pace = min(length / len(own), _LONGEST_WORD_SECONDS)
+            start = segment.start_seconds
+            stop = min(segment.end_seconds, start + len(own) * _LONGEST_WORD_SECONDS)
             forms += own
-            seconds += [segment.start_seconds + (n + 0.5) * pace for n in range(len(own))]
+            seconds += seconds_at([n + 0.5 for n in range(len(own))], {0: start, len(own): stop})
             end = max(end, segment.end_seconds)
     return Speech(Words(forms, word_vectors([forms])[0]), torch.tensor(seconds), end)
 

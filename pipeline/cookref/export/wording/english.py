@@ -1,12 +1,12 @@
 """English: "Set [the chopped onion] aside"."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import dropwhile
 
 import regex
 
 from cookref.export.wording.plain import WORD, Edit, Site, Wording
+from cookref.text.lemmas import english_lemma
 
 
 class English(Wording):
@@ -34,17 +34,19 @@ class English(Wording):
 
     def _singular(self, noun: str) -> list[str]:
         """The words up to the one that names the food: "chicken pieces" are chicken."""
-        words = [*noun.split()[:-1], _lemma(noun.split()[-1], "NOUN")]
+        words = [*noun.split()[:-1], english_lemma(noun.split()[-1], "NOUN")]
         return words[:-1] if len(words) > 1 and self.is_in("part", words[-1]) else words
 
     def verb_is(self, verb_class: str, verb: str) -> bool:
-        return any(self.is_in(verb_class, _lemma(word, "VERB")) for word in self._words(verb))
+        return any(
+            self.is_in(verb_class, english_lemma(word, "VERB")) for word in self._words(verb)
+        )
 
     def _words(self, text: str) -> list[str]:
         return WORD.findall(self.lower(text))
 
     def changed(self, noun: str, verb: str) -> str:
-        lemmas = [_lemma(word, "VERB") for word in self._words(verb)]
+        lemmas = [english_lemma(word, "VERB") for word in self._words(verb)]
         bare = self.unchanged(noun)
         if len(lemmas) != 1 or not self.is_in("transforming", lemmas[0]):
             return noun
@@ -80,7 +82,7 @@ class English(Wording):
         is_subject = not before or self.is_in("subordinators", before[0])
         if is_subject or any(self.is_in("auxiliaries", word) for word in after):
             head = nouns[0].split()[-1]
-            is_plural = len(nouns) > 1 or (head.endswith("s") and _lemma(head, "NOUN") != head)
+            is_plural = len(nouns) > 1 or english_lemma(head, "NOUN") != head
             if is_plural != self.is_in("plurals", word):
                 return None
         return Edit(site.start, site.end, self.listing(nouns))
@@ -101,20 +103,7 @@ class English(Wording):
         return Edit(at, at, self.listing(nouns))
 
 
-# lemminflect loads its tables on import, which no other format should wait for.
-@lru_cache(maxsize=10_000)
-def _lemma(word: str, part_of_speech: str) -> str:
-    import lemminflect
-
-    if part_of_speech == "NOUN" and not word.endswith("s"):
-        return word
-    if lemmas := lemminflect.getAllLemmas(word, part_of_speech).get(part_of_speech):
-        others = (lemma for lemma in lemmas if lemma != word)
-        return max(others, key=lambda lemma: lemma.endswith("f"), default=word)  # Leaf, not leave.
-    return regex.sub(r"(?<![su])s$", "", word) if part_of_speech == "NOUN" else word
-
-
 def _participle(lemma: str) -> str:
-    import lemminflect
+    import lemminflect  # It is slow to load, and no other format should wait for it.
 
     return lemminflect.getInflection(lemma, "VBN")[0]

@@ -1,15 +1,14 @@
 """What the languages share. By itself it serves any other, by repeating the recipe's words."""
 
-import tomllib
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import regex
+
+from cookref.text.lexicon import tables_in
 
 WORD = regex.compile(r"\w+(?:[-'’]\w+)*")
 
@@ -47,7 +46,7 @@ class Site:
 
 class Wording:
     def __init__(self, language: str) -> None:
-        self.table = _tables().get(language, {})
+        self.table = tables_in(__package__).get(language, {})
         self._classes = {
             name: frozenset(words)
             for section in ("foods", "verbs", "words")
@@ -146,11 +145,3 @@ class Wording:
             else:
                 return int(word.start())
         return site.start
-
-
-@cache
-def _tables() -> dict[str, dict[str, Any]]:
-    tables = (file for file in files(__package__).iterdir() if file.name.endswith(".toml"))
-    return {
-        file.name.removesuffix(".toml"): tomllib.loads(file.read_text("utf-8")) for file in tables
-    }

@@ -12,15 +12,16 @@ from typing import Any
 
 
 @cache
-def _languages() -> dict[str, dict[str, Any]]:
-    tables = (file for file in files(__name__).iterdir() if file.name.endswith(".toml"))
+def tables_in(package: str) -> dict[str, dict[str, Any]]:
+    """Each TOML file of a package, by its name."""
+    tables = (file for file in files(package).iterdir() if file.name.endswith(".toml"))
     return {
         file.name.removesuffix(".toml"): tomllib.loads(file.read_text("utf-8")) for file in tables
     }
 
 
 def entry(name: str, language: str | None) -> Any:
-    return _languages().get(language or "", {}).get(name, ())
+    return tables_in(__name__).get(language or "", {}).get(name, ())
 
 
 def is_in(word_class: str, phrase: str, language: str | None) -> bool:
@@ -29,12 +30,14 @@ def is_in(word_class: str, phrase: str, language: str | None) -> bool:
 
 def is_in_any(word_class: str, phrase: str) -> bool:
     """For text whose language is not known yet."""
-    return any(is_in(word_class, phrase, language) for language in _languages())
+    return _plain(phrase) in _members(word_class)
 
 
 @cache
-def _members(word_class: str, language: str) -> frozenset[str]:
-    return frozenset(map(_plain, entry(word_class, language)))
+def _members(word_class: str, *languages: str) -> frozenset[str]:
+    """In all languages, if none is named."""
+    lists = (entry(word_class, language) for language in languages or tables_in(__name__))
+    return frozenset(_plain(phrase) for phrases in lists for phrase in phrases)
 
 
 def _plain(phrase: str) -> str:
