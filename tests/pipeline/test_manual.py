@@ -1,4 +1,7 @@
-"""The manual's `sh` and `python` blocks run as they stand. `bash` blocks need real data or an install."""
+"""The manual's `sh` and `python` blocks run as they stand. `bash` blocks need real data or an install.
+
+A `text` block right below a command is what it prints.
+"""
 
 import re
 import shutil
@@ -19,7 +22,9 @@ def blocks(page, language):
 )
 def test_the_commands_run(page, project):
     shutil.copytree(ROOT / "experiments", project.root / "experiments")
-    run("bash", "-eo", "pipefail", "-c", blocks(page, "sh"), cwd=project.root)
+    printed = run("bash", "-eo", "pipefail", "-c", blocks(page, "sh"), cwd=project.root)
+    for shown in re.findall(r"(?ms)^```\n\n```text\n(.*?)^```", page.read_text("utf-8")):
+        assert shown in printed
     run("python", "-c", blocks(page, "python"), cwd=project.root)
 
 
