@@ -28,7 +28,7 @@ def span_vectors(model: JointModel, batch: Batch) -> tuple[Tensor, Tensor]:
     words = model.encode(batch)
     detection = model.detect(words, batch)
     index, exists = detection.find(batch.given_mentions)
-    is_gold = torch.zeros_like(detection.logits, dtype=torch.bool).index_fill(
+    is_gold = torch.zeros_like(detection.mean_logits, dtype=torch.bool).index_fill(
         0, index[exists], True
     )
     return model.span_vectors(words, detection.candidates).cpu(), is_gold.cpu()

@@ -134,12 +134,20 @@ def test_mmar_with_a_video_encoder_trains_and_then_resolves_a_video(project):
     assert all(step.segment.estimated for step in result.steps)
 
 
+# The first is for dev, and shares no verb or noun with those that are trained on.
+FRENCH = {
+    "a": ("Pelez", "trois pommes de terre", "Écrasez", "les pommes de terre"),
+    "b": ("Épluchez", "un oignon", "Hachez", "l'oignon"),
+    "c": ("Tranchez", "deux courgettes", "Faites dorer", "les courgettes"),
+}
+
+
 def test_training_goes_on_from_the_shipped_model_in_a_new_language(project):
     (project.root / "own").mkdir()
-    for name in "abc":
+    for name, (first, new, second, known) in FRENCH.items():
         (project.root / "own" / f"{name}.fr.vtt").write_text(
-            "00:01 --> 00:02\nANNOT: Épluchez un oignon.\nSTEP_ID: 0\n[OBJECTS]: un oignon (E1)\n\n"
-            "00:02 --> 00:03\nANNOT: Hachez l'oignon.\nSTEP_ID: 1\n[OBJECTS]: l'oignon (E2||E1||NI)\n",
+            f"00:01 --> 00:02\nANNOT: {first} {new}.\nSTEP_ID: 0\n[OBJECTS]: {new} (E1)\n\n"
+            f"00:02 --> 00:03\nANNOT: {second} {known}.\nSTEP_ID: 1\n[OBJECTS]: {known} (E2||E1||NI)\n",
             "utf-8",
         )
     project.set(

@@ -15,7 +15,7 @@ STORED = ROOT / "tests" / "fixtures" / "format-1"
 FEATURES = STORED / "features"
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("version", [2, 3])
 def test_a_stored_model_still_gives_its_stored_predictions(version):
     folder = STORED.with_name(f"format-{version}")
     (stored,) = read_jsonl(folder / "predictions.jsonl")

@@ -28,7 +28,8 @@ def test_new_heads_tell_talk_from_cooking_in_unseen_narration():
     batch = Batch(spoken + written)
     with torch.no_grad():
         assert listener.is_spoken(batch).tolist() == [True] * 4 + [False] * 4
-        logits = listener.weigh_verbs(torch.ones(batch.word_count), batch, 0.5)
+        verbs = torch.ones(batch.word_count)
+        logits = listener.weigh_verbs(verbs, batch, listener.is_spoken(batch), 0.5)
         found = batch.sentence_step[logits[batch.sentences.first] < 0].tolist()
     steps = [step for own in spoken for step in own.recipe.steps]
     assert count([n for n, step in enumerate(steps) if not step.actions], found).f1 > 80

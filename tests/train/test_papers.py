@@ -12,6 +12,7 @@ import yaml
 from cookref import CookrefError, Mention, Recipe, Step
 from cookref.link.batch import Batch, Example
 from cookref.link.config import ModelConfig, VisionConfig
+from cookref.link.pairs import DISTANCE_BINS
 from cookref.link.params import ModelParams
 from cookref.localize.localizers import Queries
 from cookref.resolve.model import JointModel
@@ -70,17 +71,32 @@ def example():
 
 def link_logits(model, example):
     batch = Batch([example])
-    views = model.encode(batch)
-    graph, _ = model.graphs(model.given_parse(views, batch))
-    member, words = views[0]
-    return graph, member.link(words, graph, None)[-1].links[:, 0]
+    words = model.encode(batch)
+    graph, _ = model.graphs(model.given_parse(words, batch))
+    return graph, model.heads.link(words, graph, None)[-1].links[0, :, 0]
+
+
+@torch.no_grad()
+def test_the_pair_scorer_is_the_papers_net_over_the_concatenated_pair(example):
+    model, soup = new_model(preset("mmar", ModelParams, mentions="gold")), example(SOUP)
+    (scorer,) = model.heads.linker.scorers
+    scorer.distance.normal_()
+    graph, ours = link_logits(model, soup)
+    (spans,) = model.heads.spans.boundaries(model.encode(Batch([soup])), graph.nodes)
+    i, j, clause = graph.anaphors, graph.antecedents, graph.nodes.unit
+    distance = F.one_hot(clause[i] - clause[j], DISTANCE_BINS + 1)
+    pairs = torch.cat([spans[i], spans[j], spans[i] * spans[j], distance], dim=1)
+    by_distance = scorer.distances()[0].unflatten(0, (DISTANCE_BINS + 1, -1))[:, 0]
+    weight = torch.cat([*scorer.sides.weight[0].chunk(2, 1), scorer.product.weight[0], by_distance])
+    hidden = pairs @ weight + scorer.sides.bias.view(2, -1).sum(0)
+    assert torch.allclose(scorer.output(hidden.relu()[None])[0, :, 0], ours, atol=1e-4)
 
 
 def test_a_language_that_teaches_only_mentions_labels_no_pair_even_of_wrong_spans(example):
     model = new_model(preset("mmar", ModelParams))
     batch = Batch([example(SOUP), example(replace(SOUP, language="tr"))])
-    views = model.encode(batch)
-    parse = with_rival_spans(model.detect(views, batch), model.given_parse(views, batch))
+    words = model.encode(batch)
+    parse = with_rival_spans(model.detect(words, batch), model.given_parse(words, batch))
     graph, _ = model.graphs(parse)
     schedule = preset("mmar", TrainParams, languages=["en"], mention_languages="all")
     labels = Gold(batch, schedule, {}).links(graph)
@@ -113,14 +129,14 @@ def test_a_pair_sees_only_its_own_two_pictures_unless_they_are_centred(example, 
 def test_only_mmars_mention_layer_learns_from_the_pair_scorer(example, name, mentions, learns):
     model = new_model(preset(name, ModelParams, mentions=mentions))
     link_logits(model, example(SOUP))[1].sum().backward()
-    assert (model.members[0].spans.roles.weight.grad is not None) == learns
+    assert (model.heads.spans.roles.weight.grad is not None) == learns
 
 
 def test_telling_pronouns_from_nouns_shapes_nothing_that_the_papers_have(example):
     model, batch = new_model(preset("mmar", ModelParams)), Batch([example(SOUP)])
     model.detect(model.encode(batch), batch).pronoun_logits.sum().backward()
     moved = {name for name, w in model.named_parameters() if w.grad is not None and w.grad.any()}
-    assert moved == {f"members.0.detector.span.3.{part}" for part in ("weight", "bias")}
+    assert moved == {f"heads.detector.span.last.{part}" for part in ("weight", "bias")}
 
 
 def frame(food, rng):
@@ -186,7 +202,7 @@ def test_find2find_learns_where_foods_are_from_one_recipe_a_batch(example, tmp_p
 def test_find2find_labels_every_span_and_the_dummy_against_ten_and_ten_regions(example, tmp_path):
     (recipe, _), bags = filmed([["onion"], ["lemon"]], tmp_path)
     model, batch = new_model(preset("find2find", ModelParams)), Batch([example(recipe)])
-    views, localizer = model.encode(batch), model.localizers["find2find"]
+    words, localizer = model.encode(batch), model.localizers["find2find"]
     wrong = batch.spans(batch.given_mentions.first - 1, batch.given_mentions.first)
     mentions, shapes, verdicts = batch.given_mentions.join(wrong), [], []
 
@@ -196,7 +212,7 @@ def test_find2find_labels_every_span_and_the_dummy_against_ten_and_ten_regions(e
         verdicts.append(output)
 
     localizer.verdict.register_forward_hook(watch)
-    sum(LocalizationLoss(bags, None)(model, views, mentions, batch, random.Random(0))).backward()
+    sum(LocalizationLoss(bags, None)(model, words, mentions, batch, random.Random(0))).backward()
     assert shapes == [(1, 2, 10), (2, 2, 10)]
     is_raised = torch.cat([own.grad.sum((2, 3)) for own in verdicts]).sign().neg().tolist()
     assert is_raised == [[1, -1], [-1, -1], [-1, -1]]  # The gold span, the wrong one, the dummy.
@@ -207,8 +223,8 @@ def test_the_localizers_learn_from_anaphors_in_bfloat16_too(example, tmp_path):
     model = new_model(preset("find2find", ModelParams))
     batch = Batch([example(replace(SOUP, id="video0"))])
     with torch.autocast(device().type, torch.bfloat16):
-        views, loss = model.encode(batch), LocalizationLoss(bags, None)
-        losses = loss(model, views, batch.given_mentions, batch, random.Random(0))
+        words, loss = model.encode(batch), LocalizationLoss(bags, None)
+        losses = loss(model, words, batch.given_mentions, batch, random.Random(0))
     assert len(losses) == 3 and torch.stack(losses).isfinite().all()
 
 

@@ -79,7 +79,7 @@ class Graph(Band):
 
     @cached_property
     def _clause_edges(self) -> Int[Tensor, " edge"]:
-        """For each cell, where its candidate's running total starts, meets and leaves the clause."""
+        """Per cell, four places in its candidate's running total: its ends, and the clause's."""
         ends, clause = F.pad(self.result_node, (1, 0), value=-1), self.nodes.unit
         nodes = [clause * 0, ends[clause], ends[clause + 1], clause * 0 + self.size]
         later = (torch.stack(nodes)[:, :, None] - self.candidate).clamp(0, self.reach)

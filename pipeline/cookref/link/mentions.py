@@ -104,7 +104,7 @@ class MentionDetector(nn.Module):
             verbs = verbs.take(best_in_group(logits[0], sentence, count))
             logits = self.zero_logits(
                 group_sum(single * log_probabilities.exp()[..., None], sentence, count),
-                *encoder(words, sentences),
+                encoder(words, sentences)[0],
                 group_sum(vectors * span_logits.detach().sigmoid()[..., None], worded.unit, count),
             ).masked_fill(sentences.first == sentences.last, _NEVER)
         return Detection(

@@ -67,7 +67,7 @@ class Network(nn.Module):
             return Parse(
                 clauses, detection.candidates.take(kept), detection.mean_logits[None, kept]
             )
-        is_spoken = self.listener and self.listener.is_spoken(batch)
+        is_spoken = self.listener.is_spoken(batch) if self.listener else None
         if self.listener and is_spoken is not None and self.config.talk_threshold:
             verbs = detection.mean_logits[detection.worded :]
             verbs.copy_(
@@ -96,7 +96,7 @@ class Network(nn.Module):
             single = self.heads.spans(words, batch.spans(at, at))
             logits = self.heads.detector.verb_logits(*single).mean(0)
             verbs = verbs.join(self._verbs(words, batch, at[logits > 0]))
-        is_spoken = self.listener and self.listener.is_spoken(batch)
+        is_spoken = self.listener.is_spoken(batch) if self.listener else None
         clauses, owners = _clauses(verbs, mentions, batch, is_spoken), batch.given_owners
         unit = clauses.at(owners)
         if len(unknown := (owners < 0).nonzero()[:, 0]):

@@ -20,7 +20,8 @@ _OF_MEMBER = re.compile(r"(members|listener\.judges)\.(\d+)(\..+)")
 
 
 def with_members_stacked(stored: dict[str, Tensor]) -> dict[str, Tensor]:
-    weights, each = {}, defaultdict(dict[int, Tensor])
+    weights = {}
+    each: dict[str, dict[int, Tensor]] = defaultdict(dict)
     for name, tensor in stored.items():
         match = _OF_MEMBER.fullmatch(name)
         if match and ".story." in name:  # Each member still has a GRU of its own.

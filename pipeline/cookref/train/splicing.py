@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from cookref.recipe.flow import Flow
 from cookref.recipe.records import Recipe, Step
+from cookref.text.lemmas import stem
 from cookref.train.excerpts import moved_steps
 
 _LONGEST_PART = 2
@@ -47,4 +48,4 @@ def _fresh_starts(recipe: Recipe) -> Iterator[int]:
 
 def _food_stems(steps: tuple[Step, ...]) -> set[str]:
     foods = (step.phrase(m) for step in steps for m in step.mentions if m.is_food)
-    return {phrase.split()[-1].casefold()[:4] for phrase in foods}
+    return {stem(phrase.split()[-1]) for phrase in foods}

@@ -104,6 +104,6 @@ class Trainer:
         self.optimizer.step()
         averaged = update + 1 - min(int(total * (1 - params.average_last)), total - 1)
         if averaged > 0:
-            latest = [self.weights[name] for name in self.average]
+            latest: list[Tensor] = [self.weights[name] for name in self.average]
             with torch.no_grad():
                 torch._foreach_lerp_(list(self.average.values()), latest, 1 / averaged)
