@@ -1,44 +1,65 @@
-"""Run all benchmarks, or those named, and update their rows in the report."""
+"""Run the comparisons, or the benchmarks named, and replace their rows in the report."""
 
 import json
+import os
 import sys
+import tempfile
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from unittest.mock import patch
 
-import torch
-
-from benchmarks import frames, interfaces, regions, resolving, scaling, training
-from benchmarks.harness import DATA, ROOT
-from cookref.runtime.device import device, fast_dtype
-from cookref.runtime.memory import tune_memory
+from benchmarks.harness import DATA, ROOT, SCRATCH, Row
+from benchmarks.passes import measure, passes
 from cookref.store.files import write_json
 
-BENCHMARKS = {
-    "decoding": frames.decoding,
-    "best_frames": frames.best_frames,
-    "proposals": regions.proposals,
-    "epochs": training.epochs,
-    "recipes": resolving.recipes,
-    "commands": interfaces.commands,
-    "stages": scaling.stages,
-    "nothing_to_do": scaling.nothing_to_do,
+# Each is a module and a function in it. These run with bfloat16 on, and then with it off.
+COMPARISONS = {
+    "recipes": "resolving.recipes",
+    "best_frames": "frames.best_frames",
+    "proposals": "regions.proposals",
 }
+# The processor does not matter to these.
+COUNTS = {"epochs": "training.epochs"}
+ON_REQUEST = {
+    "decoding": "frames.decoding",
+    "commands": "interfaces.commands",
+    "stages": "scaling.stages",
+    "nothing_to_do": "scaling.nothing_to_do",
+}
+BENCHMARKS = COMPARISONS | COUNTS | ON_REQUEST
+REPORT = ROOT / "reports" / "benchmarks.json"
 
 
-def main(names: list[str]) -> None:
+def main(names: Sequence[str]) -> None:
     if not DATA.is_dir():
         sys.exit(f"{DATA}: no such folder. Set COOKREF_DATA to the real data; see docs/speed.md.")
     if unknown := set(names) - set(BENCHMARKS):
         sys.exit(f"No benchmark is called {unknown.pop()}. Choose among: {', '.join(BENCHMARKS)}.")
-    tune_memory()  # As the stages and the command line do. The baselines gain too.
-    report = ROOT / "reports" / "benchmarks.json"
-    rows = {row["name"]: row for row in json.loads(report.read_text())} if report.exists() else {}
-    hardware = f"{device()}, {torch.get_num_threads()} threads, {fast_dtype()}"
-    for name in names or BENCHMARKS:
-        for row in BENCHMARKS[name]():
-            print(json.dumps(row), flush=True)
-            rows[row["name"]] = row | {"hardware": hardware}
-            write_json(report, list(rows.values()))
-    if wrong := [name for name, row in rows.items() if row.get("agrees") is False]:
-        sys.exit(f"Outputs disagree in: {', '.join(wrong)}")
+    earlier = json.loads(REPORT.read_text()) if names and REPORT.exists() else []
+    rows = [row for row in earlier if row.get("benchmark") in BENCHMARKS.keys() - set(names)]
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in names or COMPARISONS | COUNTS:
+            for limits in passes() if name in COMPARISONS else [{}]:
+                rows += _in_own_process(name, limits | {SCRATCH: scratch})
+                write_json(REPORT, rows)
+    print(*map(_line, rows), sep="\n")
+    if wrong := {row["name"] for row in rows if row.get("agrees") is False}:
+        sys.exit(f"Outputs disagree in: {', '.join(sorted(wrong))}")
 
 
-main(sys.argv[1:])
+def _in_own_process(name: str, environment: dict[str, str]) -> list[Row]:
+    """The libraries choose their instructions once, as they start."""
+    with patch.dict(os.environ, environment), ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return [
+            {"benchmark": name} | own for own in pool.submit(measure, BENCHMARKS[name]).result()
+        ]
+
+
+def _line(row: Row) -> str:
+    result = f"{row.get('ratio', '-')} (target {row.get('target', '-')})"
+    return f"{row['name']:48} {result:20} {row['processor']}"
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

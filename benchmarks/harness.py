@@ -1,5 +1,6 @@
 """Timing rivals in turn, and what every benchmark needs."""
 
+import json
 import os
 import time
 from collections.abc import Callable, Mapping
@@ -12,11 +13,14 @@ from unittest.mock import patch
 import torch
 import yaml
 
+from cookref.runtime.device import device
 from cookref.runtime.params import Params
 
 ROOT = Path(__file__).parents[1]
 DATA = Path(os.environ.get("COOKREF_DATA", ROOT.parent / "shared" / "data"))
+SCRATCH = "COOKREF_BENCH_SCRATCH"  # Names a folder that lasts for one run.
 Row = dict[str, Any]
+Scores = dict[str, float]
 
 
 def defaults(record: type[Params], **changes: Any) -> Any:
@@ -36,37 +40,33 @@ def race(
     outputs: dict[str, list[Any]] = {name: [] for name in rivals}
     for number in range(rounds):
         for name, rival in rivals.items():
-            with precision("float32" if name == "ours_float32" else None):
-                start = time.perf_counter()
-                outputs[name].append(rival(number))
-                if torch.cuda.is_available():
-                    torch.cuda.synchronize()
-                seconds[name].append(time.perf_counter() - start)
+            start = time.perf_counter()
+            outputs[name].append(rival(number))
+            if device().type != "cpu":
+                torch.accelerator.synchronize()
+            seconds[name].append(time.perf_counter() - start)
     return {name: round(median(own), 4) for name, own in seconds.items()}, outputs
 
 
-def ours_in_both_precisions(
-    prepare: Callable[[], Callable[[int], Any]],
-) -> dict[str, Callable[[int], Any]]:
-    """`prepare` loads the models, outside the timing."""
-    rivals = {}
-    for name, own in (("ours", None), ("ours_float32", "float32")):
-        with precision(own):
-            rivals[name] = prepare()
-    return rivals
+def in_float32(name: str, score: Callable[[], Scores]) -> Scores:
+    """What `score` gives in float32. It must load its own models. A run's passes share it."""
+    kept = Path(os.environ[SCRATCH]) / f"{name}.json"
+    if not kept.exists():
+        with precision("float32"):
+            kept.write_text(json.dumps(score()))
+    return json.loads(kept.read_text())
+
+
+def within(points: float, scores: Scores, reference: Scores) -> bool:
+    return all(abs(scores[name] - own) <= points for name, own in reference.items())
 
 
 def row(name: str, target: float, seconds: Mapping[str, float], agrees: bool, **facts: Any) -> Row:
-    """The ratio is to the fastest baseline."""
+    """The ratio is of the fastest other rival to the one called "ours"."""
     baseline = min(own for rival, own in seconds.items() if not rival.startswith("ours"))
-    ratios = {
-        f"ratio{rival[4:]}": round(baseline / own, 2)
-        for rival, own in seconds.items()
-        if rival.startswith("ours")
-    }
     return {
         "name": name,
-        **ratios,
+        "ratio": round(baseline / seconds["ours"], 2),
         "target": target,
         "agrees": bool(agrees),
         "median_seconds": seconds,

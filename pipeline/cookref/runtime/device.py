@@ -17,18 +17,33 @@ def device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
-def fast_dtype() -> torch.dtype:
-    """bfloat16 where the hardware has it; emulated, it would be slower than float32."""
-    choices = {"float32": torch.float32, "bfloat16": torch.bfloat16}
+def precision() -> str:
+    """The arithmetic of frozen encoders: the fastest here, unless COOKREF_PRECISION names one."""
+    has_int8 = device().type == "cpu" and _instructions() in ("AVX2", "AVX512")
+    has_int8 = has_int8 and torch.backends.mkldnn.is_available()
     if forced := os.environ.get("COOKREF_PRECISION"):
+        choices = ["float32", "bfloat16", *["int8"] * has_int8]
         if forced not in choices:
-            raise CookrefError(f"COOKREF_PRECISION is {forced!r}. Use {' or '.join(choices)}.")
-        return choices[forced]
-    if device().type == "cuda":
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        native = torch.cpu._is_avx512_bf16_supported()
-    return torch.bfloat16 if native else torch.float32
+            raise CookrefError(
+                f"COOKREF_PRECISION is {forced!r}. On this machine, use {' or '.join(choices)}."
+            )
+        return forced
+    # Intel's tiles multiply bfloat16 so fast that rounding to 8 bits would cost what it saves.
+    if has_int8 and not _has_avx512("amx_bf16"):
+        return "int8"
+    return "bfloat16" if _has_bfloat16() else "float32"
+
+
+def fast_dtype() -> torch.dtype:
+    """The best of torch's own types here, for training. Emulated, bfloat16 would be the slower."""
+    own = precision()
+    is_short = _has_bfloat16() if own == "int8" else own == "bfloat16"
+    return torch.bfloat16 if is_short else torch.float32
+
+
+def frozen_dtype() -> torch.dtype:
+    """The type of a frozen encoder's weights and inputs. 8-bit layers take and give float32."""
+    return torch.bfloat16 if precision() == "bfloat16" else torch.float32
 
 
 def make_repeatable() -> None:
@@ -41,5 +56,20 @@ def make_repeatable() -> None:
 
 def loaded_once(build: Callable[..., T]) -> Callable[..., T]:
     """Keep each model that is built, for the precision that it was built in."""
-    kept = cache(lambda dtype, *arguments: build(*arguments))
-    return lambda *arguments: kept(fast_dtype(), *arguments)
+    kept = cache(lambda precision, *arguments: build(*arguments))
+    return lambda *arguments: kept(precision(), *arguments)
+
+
+def _has_bfloat16() -> bool:
+    if device().type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device().type == "cpu" and _has_avx512("avx512_bf16")
+
+
+def _has_avx512(extension: str) -> bool:
+    return _instructions() == "AVX512" and torch.cpu.get_capabilities().get(extension, False)
+
+
+def _instructions() -> str:
+    """Those that torch uses, which ATEN_CPU_CAPABILITY can limit."""
+    return torch.backends.cpu.get_cpu_capability()

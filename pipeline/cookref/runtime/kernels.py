@@ -5,28 +5,21 @@ from collections.abc import Callable, Sequence
 import torch
 import torch.nn.functional as F
 from jaxtyping import Bool, Float
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from cookref.runtime.device import device
 
-Projection = Callable[[Tensor], Tensor]
 Attention = Callable[[Tensor, int], Tensor]  # From queries, keys and values, and a head count.
-_TYPICAL_ROWS = 1024
 # All but cuDNN, which plans anew for each shape, for longer than a whole batch takes.
 _BACKENDS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
-def frozen_linear(weight: Float[Tensor, "out in"], bias: Float[Tensor, " out"]) -> Projection:
-    """A linear layer on the device, through which no gradient will flow.
-
-    On x86 the weights are laid out for oneDNN once, as torch's compiler does, and not at each call.
-    """
-    weight, bias = weight.detach().to(device()), bias.detach().to(device())
-    if not _has_onednn(weight):
-        return lambda x: F.linear(x, weight, bias)
-    packed = torch.ops.mkldnn._reorder_linear_weight(weight, _TYPICAL_ROWS)
-    return lambda x: torch.ops.mkldnn._linear_pointwise(x, packed, bias, "none", [], "")
+def frozen_linear(weight: Float[Tensor, "out in"], bias: Float[Tensor, " out"]) -> nn.Linear:
+    """A linear layer on the device with these weights, which are neither copied nor learnt."""
+    linear = nn.Linear(weight.shape[1], weight.shape[0], device="meta")
+    linear.weight, linear.bias = (nn.Parameter(own.to(device()), False) for own in (weight, bias))
+    return linear
 
 
 def self_attention(
@@ -60,12 +53,3 @@ def attention_within(lengths: Sequence[int]) -> Attention:
     real = (places < sizes).flatten().nonzero()[:, 0].to(device())
     is_real = (places < sizes).to(device())
     return lambda x, heads: self_attention(x[rows], heads, is_real).flatten(0, 1)[real]
-
-
-def _has_onednn(weight: Tensor) -> bool:
-    return (
-        weight.is_cpu
-        and torch.backends.mkldnn.is_available()
-        and torch.backends.cpu.get_cpu_capability().startswith("AVX")
-        and (weight.dtype == torch.float32 or torch.ops.mkldnn._is_mkldnn_bf16_supported())
-    )

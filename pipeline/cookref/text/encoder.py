@@ -13,7 +13,7 @@ from jaxtyping import Float
 from torch import Tensor, nn
 
 from cookref.runtime.device import device, fast_dtype
-from cookref.runtime.kernels import Attention, Projection, attention_within, frozen_linear
+from cookref.runtime.kernels import Attention, attention_within, frozen_linear
 from cookref.text.checkpoint import Checkpoint
 from cookref.text.document import Document
 
@@ -45,7 +45,7 @@ class _Linear(_Pretrained):
 
     def __init__(self, checkpoint: Checkpoint, rank: int, *names: str) -> None:
         super().__init__(checkpoint, *names)
-        self._frozen: Projection | None = None
+        self._frozen: nn.Module | None = None
         if rank:
             outputs, inputs = self.weight.shape
             self.down = nn.Parameter(torch.randn(rank, inputs) / inputs**0.5)
