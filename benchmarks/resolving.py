@@ -1,59 +1,95 @@
 """Resolving a thousand recipes end to end, beside the bare forward pass of XLM-R."""
 
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 
 import torch
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoModel, AutoTokenizer, BatchEncoding
 
 import cookref
-from benchmarks.harness import DATA, Row, defaults, ours_in_both_precisions, race, row
+from benchmarks.harness import DATA, Row, Scores, defaults, in_float32, race, row, within
 from cookref.corpus.loading import load_corpus
+from cookref.evaluate.actions import count_edges
 from cookref.evaluate.links import count_links
-from cookref.runtime.device import device
+from cookref.recipe.records import Recipe
+from cookref.runtime.device import device, fast_dtype
 from cookref.store.predictions import to_json
 from cookref.text.params import TextFeatureParams
 
 _RECIPES, _ROUNDS = 1000, 5
+_BASELINE = "XLM-R's 12 layers"
+Texts = Sequence[list[str]]
 
 
 def recipes() -> Iterator[Row]:
-    corpus = load_corpus([DATA / "mmar" / "datasets.zip"])
-    gold = (corpus.split("dev") + corpus.split("train"))[:_RECIPES]
+    mmar = load_corpus([DATA / "mmar" / "datasets.zip"])
+    linked, graphs = mmar.split("dev"), load_corpus([DATA / "flow-graphs"]).split("dev")
+    gold = (linked + graphs + mmar.split("train"))[:_RECIPES]
     texts = [[step.text for step in recipe.steps] for recipe in gold]
-    name, _, revision = defaults(TextFeatureParams).encoder.partition("@")
-    tokenizer = AutoTokenizer.from_pretrained(name, revision=revision)
-    encoder = AutoModel.from_pretrained(name, revision=revision).to(device()).eval()
-    tokens = [
-        tokenizer(" ".join(own), truncation=True, return_tensors="pt").to(device()) for own in texts
-    ]
+    shares = [texts[number::_ROUNDS] for number in range(_ROUNDS)]
+    resolver, (usual, timed_part) = cookref.load(), _usual_encoder(shares)
 
-    @torch.inference_mode()
-    def usual(number: int) -> None:
-        for own in tokens[number::_ROUNDS]:
-            encoder(**own).last_hidden_state[0, 0, 0].item()
+    def scores(found: Sequence[Recipe]) -> Scores:
+        pairs = list(zip(linked + graphs, found, strict=False))
+        return {
+            "link_f1": count_links(pairs[: len(linked)]).f1,
+            "edge_f1": count_edges(pairs[len(linked) :]).f1,
+        }
 
-    def prepare() -> Callable[[int], Any]:
-        resolver = cookref.load()
-        return lambda number: [
-            (own, to_json(own)) for own in resolver.resolve_batch(texts[number::_ROUNDS])
-        ]
+    def ours(number: int) -> list[cookref.Resolution]:
+        resolved = resolver.resolve_batch(shares[number])
+        for own in resolved:
+            to_json(own)
+        return resolved
 
-    seconds, outputs = race(
-        ours_in_both_precisions(prepare) | {"XLM-R forward pass": usual}, _ROUNDS
+    resolver.resolve(texts[0])
+    seconds, outputs = race({"ours": ours, _BASELINE: usual}, _ROUNDS)
+    seconds[_BASELINE] = round(seconds[_BASELINE] / timed_part, 4)
+    own = scores([outputs["ours"][i % _ROUNDS][i // _ROUNDS] for i in range(len(texts))])
+    reference = in_float32(
+        "recipes", lambda: scores(cookref.load().resolve_batch(texts[: len(linked + graphs)]))
     )
-    f1 = {
-        side: count_links(
-            (own, outputs[side][i % _ROUNDS][i // _ROUNDS][0]) for i, own in enumerate(gold)
-        ).f1
-        for side in ("ours", "ours_float32")
-    }
-    difference = round(f1["ours"] - f1["ours_float32"], 2)
     yield row(
-        "resolve 1,000 recipes",
-        4,
+        "resolve 1,000 recipes, end to end",
+        2.5,
         seconds,
-        abs(difference) <= 0.3,
-        f1_less_float32=difference,
+        within(0.5, own, reference),
+        scores=own,
+        float32_scores=reference,
+        baseline_scaled_from_part=round(timed_part, 3),
         recipes_per_round=_RECIPES // _ROUNDS,
     )
+
+
+def _usual_encoder(shares: Sequence[Texts]) -> tuple[Callable[[int], None], float]:
+    """XLM-R in transformers, batched by length, in the best of torch's own types.
+
+    All batches would take most of `make bench`'s time. So it runs every third one, and the second
+    result is the part of the tokens that those hold.
+    """
+    name, _, revision = defaults(TextFeatureParams).encoder.partition("@")
+    tokenizer = AutoTokenizer.from_pretrained(name, revision=revision)
+    model = AutoModel.from_pretrained(
+        name, revision=revision, dtype=fast_dtype(), add_pooling_layer=False
+    ).to(device())
+    size = 8 if device().type == "cpu" else 32
+
+    def batches(texts: Texts) -> list[BatchEncoding]:
+        ids = tokenizer([" ".join(own) for own in texts], truncation=True).input_ids
+        ids.sort(key=len)
+        return [
+            tokenizer.pad({"input_ids": ids[at : at + size]}, return_tensors="pt").to(device())
+            for at in range(0, len(ids), size)
+        ]
+
+    @torch.inference_mode()
+    def encode(number: int) -> None:
+        for batch in timed[number]:
+            model(**batch)
+
+    every = list(map(batches, shares))
+    timed = [own[1::3] for own in every]
+    with torch.inference_mode():
+        model(**every[0][0])  # The first pass reads the weights from the disk.
+    tokens = [sum(own.input_ids.numel() for own in chain(*side)) for side in (timed, every)]
+    return encode, tokens[0] / tokens[1]

@@ -47,6 +47,8 @@ class _EightBitLinear(nn.Module):
         # After a GELU, negative values need few of the 256 levels, and no channel is always large.
         follows_gelu = example.min() > _LEAST_AFTER_GELU
         self._zero = 24 if follows_gelu else 128
+        # The half makes a cast round. As a single number, it would keep torch from using SIMD.
+        self._offset = torch.full([linear.in_features], self._zero + 0.5)
         self._balance = None if follows_gelu else _balance(example, linear.weight)
         weight = linear.weight if self._balance is None else linear.weight / self._balance
         self._steps = _weight_steps(weight)
@@ -60,7 +62,7 @@ class _EightBitLinear(nn.Module):
         rows = (x if self._balance is None else x * self._balance).reshape(-1, x.shape[-1])
         above, below = rows.amax(1, True) / (255 - self._zero), rows.amin(1, True) / -self._zero
         step = above.maximum(below).clamp_(min=_TINY)
-        levels = torch.addcdiv(torch.tensor(self._zero + 0.5), rows, step).to(torch.uint8)
+        levels = torch.addcdiv(self._offset, rows, step).to(torch.uint8)
         y = torch.ops.onednn.qlinear_pointwise(
             *(levels, 1.0, self._zero),
             *(self._packed, self._steps, self._weight_zeros, None),

@@ -10,12 +10,24 @@ import numpy as np
 import torch
 import torch.nn.functional as F
 from jaxtyping import Float
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from cookref.runtime.device import device, fast_dtype
+from cookref.runtime.device import device, fast_dtype, frozen_dtype
+from cookref.runtime.eight_bits import use_eight_bits
 from cookref.runtime.kernels import Attention, attention_within, frozen_linear
 from cookref.text.checkpoint import Checkpoint
 from cookref.text.document import Document
+
+_EXAMPLE_PIECES = 32
+
+
+def _weights(checkpoint: Checkpoint, dtype: torch.dtype, *names: str) -> tuple[Tensor, Tensor]:
+    """The weight and the bias of the named parts, side by side. One alone is not copied."""
+    weight, bias = (
+        [checkpoint[f"{name}.{part}"].to(dtype) for name in names] for part in ("weight", "bias")
+    )
+    return torch.cat(weight) if len(names) > 1 else weight[0], torch.cat(bias)
 
 
 class _Pretrained(nn.Module):
@@ -24,66 +36,64 @@ class _Pretrained(nn.Module):
     weight: Tensor
     bias: Tensor
 
-    def __init__(self, checkpoint: Checkpoint, *names: str) -> None:
+    def __init__(self, weight: Tensor, bias: Tensor) -> None:
         super().__init__()
-        for part in ("weight", "bias"):
-            tensor = torch.cat([checkpoint[f"{name}.{part}"].to(fast_dtype()) for name in names])
-            self.register_buffer(part, tensor, persistent=False)
+        self.register_buffer("weight", weight, persistent=False)
+        self.register_buffer("bias", bias, persistent=False)
 
 
 class _Norm(_Pretrained):
-    def __init__(self, checkpoint: Checkpoint, name: str) -> None:
-        super().__init__(checkpoint, f"{name}.LayerNorm")
+    def __init__(self, checkpoint: Checkpoint, dtype: torch.dtype, name: str) -> None:
+        super().__init__(*_weights(checkpoint, dtype, f"{name}.LayerNorm"))
         self.epsilon = checkpoint.config.get("layer_norm_eps", 1e-12)
 
     def forward(self, x: Tensor) -> Tensor:
         return F.layer_norm(x, self.weight.shape, self.weight, self.bias, self.epsilon)
 
 
-class _Linear(_Pretrained):
+class _Tuned(_Pretrained):
     """A pretrained projection plus a learnt low-rank update (LoRA)."""
 
-    def __init__(self, checkpoint: Checkpoint, rank: int, *names: str) -> None:
-        super().__init__(checkpoint, *names)
-        self._frozen: nn.Module | None = None
-        if rank:
-            outputs, inputs = self.weight.shape
-            self.down = nn.Parameter(torch.randn(rank, inputs) / inputs**0.5)
-            self.up = nn.Parameter(torch.zeros(rank, outputs))
-        else:
-            self._freeze(self.weight)
+    def __init__(self, weight: Tensor, bias: Tensor, rank: int) -> None:
+        super().__init__(weight, bias)
+        outputs, inputs = weight.shape
+        self.down = nn.Parameter(torch.randn(rank, inputs) / inputs**0.5)
+        self.up = nn.Parameter(torch.zeros(rank, outputs))
+        self._is_merged = False
 
     def forward(self, x: Tensor) -> Tensor:
-        if self._frozen:
-            return self._frozen(x)
         y = F.linear(x, self.weight, self.bias)
+        if self._is_merged:
+            return y
         return y.addmm_(F.linear(x, self.down.to(x.dtype)), self.up.to(x.dtype))
 
     @torch.no_grad()
     def merge(self) -> None:
-        self._freeze((self.weight + self.up.T @ self.down).to(self.weight.dtype))
-
-    def _freeze(self, weight: Tensor) -> None:
-        self._frozen = frozen_linear(weight, self.bias)
-        del self.weight
+        if not self._is_merged:
+            self.weight = (self.weight + self.up.T @ self.down).to(self.weight.dtype)
+            self._is_merged = True
 
 
 class _Layer(nn.Module):
-    def __init__(self, checkpoint: Checkpoint, index: int, rank: int) -> None:
+    def __init__(self, checkpoint: Checkpoint, dtype: torch.dtype, index: int, rank: int) -> None:
         super().__init__()
         at = f"encoder.layer.{index}"
+
+        def linear(*names: str) -> nn.Module:
+            weights = _weights(checkpoint, dtype, *(f"{at}.{name}" for name in names))
+            return _Tuned(*weights, rank) if rank else frozen_linear(*weights)
+
         self.heads = checkpoint.config["num_attention_heads"]
-        parts = (f"{at}.attention.self.{part}" for part in ("query", "key", "value"))
-        self.attend = _Linear(checkpoint, rank, *parts)
-        self.combine = _Linear(checkpoint, rank, f"{at}.attention.output.dense")
-        self.first_norm = _Norm(checkpoint, f"{at}.attention.output")
-        self.expand = _Linear(checkpoint, rank, f"{at}.intermediate.dense")
-        self.contract = _Linear(checkpoint, rank, f"{at}.output.dense")
-        self.second_norm = _Norm(checkpoint, f"{at}.output")
+        self.attend = linear(*(f"attention.self.{part}" for part in ("query", "key", "value")))
+        self.combine = linear("attention.output.dense")
+        self.first_norm = _Norm(checkpoint, dtype, f"{at}.attention.output")
+        self.expand = linear("intermediate.dense")
+        self.contract = linear("output.dense")
+        self.second_norm = _Norm(checkpoint, dtype, f"{at}.output")
 
     def forward(self, x: Float[Tensor, "piece dim"], attention: Attention) -> Tensor:
-        x = self.first_norm(x + self.combine(attention(self.attend(x), self.heads)))
-        return self.second_norm(x + self.contract(F.gelu(self.expand(x))))
+        x = self.first_norm(self.combine(attention(self.attend(x), self.heads)).add_(x))
+        return self.second_norm(self.contract(F.gelu(self.expand(x))).add_(x))
 
 
 class Layers(nn.ModuleList):
@@ -91,12 +101,14 @@ class Layers(nn.ModuleList):
 
     def __init__(self, checkpoint: Checkpoint, indices: range, rank: int = 0) -> None:
         checkpoint.check_depth(indices.stop)
-        super().__init__(_Layer(checkpoint, index, rank) for index in indices)
+        dtype = fast_dtype() if rank else frozen_dtype()
+        super().__init__(_Layer(checkpoint, dtype, index, rank) for index in indices)
+        self._dtype = dtype
 
     def forward(self, x: Float[Tensor, "piece dim"], windows: Sequence[int]) -> Tensor:
         if not self:
-            return x.to(fast_dtype())
-        x, attention = x.to(fast_dtype()), attention_within(windows)
+            return x.to(self._dtype)
+        x, attention = x.to(self._dtype), attention_within(windows)
         with torch.autocast(x.device.type, enabled=False):
             for layer in self:
                 x = layer(x, attention)
@@ -105,7 +117,7 @@ class Layers(nn.ModuleList):
     def merge(self) -> None:
         """Fold the learnt updates into the weights, after which they cost nothing."""
         for module in self.modules():
-            if isinstance(module, _Linear):
+            if isinstance(module, _Tuned):
                 module.merge()
 
 
@@ -120,8 +132,11 @@ class FrozenEncoder:
             checkpoint["embeddings.position_embeddings.weight"][first:]
             + checkpoint["embeddings.token_type_embeddings.weight"][0]
         ).to(device())
-        self._norm = _Norm(checkpoint, "embeddings").to(device())
+        self._norm = _Norm(checkpoint, frozen_dtype(), "embeddings").to(device())
         self._layers = Layers(checkpoint, range(layers)).to(device())
+        # Any text shows which channels are large. Vocabularies start with their commonest pieces.
+        example = np.geomspace(1, len(self._words), _EXAMPLE_PIECES).astype(np.int64) - 1
+        use_eight_bits(self._layers, lambda: self._vectors(example, [len(example)]))
 
     @torch.no_grad()
     def encode(self, documents: Sequence[Document]) -> list[Float[Tensor, "piece dim"]]:
@@ -132,11 +147,14 @@ class FrozenEncoder:
             for number, length in enumerate(own.windows)
         ]
         runs = [np.insert(own.pieces, 1, own.lead_in) for own in documents]
-        words = self._words.index_select(0, torch.from_numpy(np.concatenate(runs))).to(device())
-        positions = torch.cat([self._positions[:length] for length in windows])
-        embedded = self._norm((words + positions).to(fast_dtype()))
-        vectors = self._layers(embedded, windows).half().split([len(run) for run in runs])
+        vectors = self._vectors(np.concatenate(runs), windows).split([len(run) for run in runs])
         return [
             torch.cat([own[:1], own[1 + len(document.lead_in) :]]) if document.lead_in else own
             for own, document in zip(vectors, documents, strict=True)
         ]
+
+    def _vectors(self, pieces: NDArray[np.int64], windows: Sequence[int]) -> Tensor:
+        words = self._words.index_select(0, torch.from_numpy(pieces)).to(device())
+        positions = torch.cat([self._positions[:length] for length in windows])
+        embedded = self._norm((words + positions).to(self._norm.weight.dtype))
+        return self._layers(embedded, windows).half()
