@@ -1,13 +1,15 @@
 import pytest
 import torch
+import torch.nn.functional as F
 from transformers import AutoModel, AutoTokenizer, BertConfig, BertModel
 
 from cookref import CookrefError, Recipe, Step
+from cookref.runtime.device import precision
 from cookref.runtime.hub import REVISIONS
 from cookref.text.checkpoint import Checkpoint
 from cookref.text.document import DocumentReader
 from cookref.text.encoder import FrozenEncoder
-from tests.support import SOUP
+from tests.support import LENTILS, SOUP
 
 XLM_R = "FacebookAI/xlm-roberta-base"
 PLAIN = Recipe("soup", SOUP.steps)  # With no language, it gets no lead-in.
@@ -31,6 +33,20 @@ def test_packed_layers_equal_those_of_transformers(name, monkeypatch):
     assert documents[1].pieces.tolist() == tokens.input_ids[0].tolist()
     packed = FrozenEncoder(Checkpoint(name), 3).encode(documents)[1].float().cpu()
     torch.testing.assert_close(packed, usual(**tokens).last_hidden_state[0], atol=0.01, rtol=0.01)
+
+
+def test_the_fastest_precision_keeps_the_vectors_in_any_batch(monkeypatch):
+    documents = [DocumentReader(XLM_R).read(own) for own in (LENTILS, SOUP)]
+    encoder = FrozenEncoder(Checkpoint(XLM_R), 8)
+    together = torch.cat(encoder.encode(documents)).float()
+    if precision() == "int8":  # Whole numbers add up the same in any order.
+        alone = torch.cat([encoder.encode([own])[0] for own in documents]).float()
+        assert torch.equal(together, alone)
+    monkeypatch.setenv("COOKREF_PRECISION", "float32")
+    exact = torch.cat(FrozenEncoder(Checkpoint(XLM_R), 8).encode(documents)).float()
+    # XLM-R's vectors all point much the same way, so a plain cosine would hide the error.
+    likeness = F.cosine_similarity(together - exact.mean(0), exact - exact.mean(0))
+    assert likeness.mean() > 0.995 and likeness.min() > 0.97
 
 
 def test_a_checkpoint_in_spanberts_format_loads(tmp_path):

@@ -8,13 +8,22 @@ from typing import TypeVar
 import torch
 
 from cookref.errors import CookrefError
+from cookref.runtime.progress import notify
 
 T = TypeVar("T")
 
 
 @cache
 def device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    """A GPU, NVIDIA's or Apple's, if torch can use it and COOKREF_DEVICE is not cpu."""
+    if forced := os.environ.get("COOKREF_DEVICE"):
+        if forced != "cpu":
+            raise CookrefError(f"COOKREF_DEVICE is {forced!r}. Use cpu, or unset it for a GPU.")
+        return torch.device("cpu")
+    for name, backend in (("cuda", torch.cuda), ("mps", torch.backends.mps)):
+        if backend.is_available() and _works(name):
+            return torch.device(name)
+    return torch.device("cpu")
 
 
 def precision() -> str:
@@ -58,6 +67,21 @@ def loaded_once(build: Callable[..., T]) -> Callable[..., T]:
     """Keep each model that is built, for the precision that it was built in."""
     kept = cache(lambda precision, *arguments: build(*arguments))
     return lambda *arguments: kept(precision(), *arguments)
+
+
+def _works(gpu: str) -> bool:
+    """torch calls a GPU available even if it has no kernels for it, or its memory is full."""
+    try:
+        ones = torch.ones(2, 2, device=gpu)
+        (ones @ ones).sum().item()
+    except Exception as error:  # The kinds differ with the build of torch, and share no base.
+        cause = str(error).strip().partition("\n")[0]
+        notify(
+            f"torch cannot use the GPU ({gpu}: {cause}), so cookref uses the CPU. "
+            "Install a torch that suits the GPU, or set COOKREF_DEVICE=cpu."
+        )
+        return False
+    return True
 
 
 def _has_bfloat16() -> bool:

@@ -4,13 +4,14 @@ from collections.abc import Callable, Collection
 from functools import partial
 
 import torch
-from jaxtyping import Float
+from jaxtyping import Float, Int
 from torch import Tensor, nn
 
 from cookref.runtime.device import precision
 
 _TYPICAL_ROWS = 1024
 _LEAST_AFTER_GELU = -0.3
+_OUTLIER_TIMES_MEDIAN = 10
 _TINY = 1e-12
 
 
@@ -49,8 +50,13 @@ class _EightBitLinear(nn.Module):
         self._zero = 24 if follows_gelu else 128
         # The half makes a cast round. As a single number, it would keep torch from using SIMD.
         self._offset = torch.full([linear.in_features], self._zero + 0.5)
-        self._balance = None if follows_gelu else _balance(example, linear.weight)
-        weight = linear.weight if self._balance is None else linear.weight / self._balance
+        weight, self._balance, self._outliers = linear.weight, None, {}
+        if not follows_gelu:
+            outliers = _outliers(example)
+            self._outliers = {channel: weight[:, channel].clone() for channel in outliers.tolist()}
+            balance = _balance(example.index_fill(1, outliers, 0), weight)
+            weight = (weight / balance).index_fill_(1, outliers, 0)
+            self._balance = balance.index_fill(0, outliers, 0)
         self._steps = _weight_steps(weight)
         levels = (weight / self._steps[:, None]).round_().to(torch.int8)
         # The operators to which torchao compiles 8-bit layers on x86, without its compiler.
@@ -59,7 +65,8 @@ class _EightBitLinear(nn.Module):
         self._bias = torch.zeros(len(levels)) if linear.bias is None else linear.bias.clone()
 
     def forward(self, x: Float[Tensor, "*rows in"]) -> Float[Tensor, "*rows out"]:
-        rows = (x if self._balance is None else x * self._balance).reshape(-1, x.shape[-1])
+        given = x.reshape(-1, x.shape[-1])
+        rows = given if self._balance is None else given * self._balance
         above, below = rows.amax(1, True) / (255 - self._zero), rows.amin(1, True) / -self._zero
         step = above.maximum(below).clamp_(min=_TINY)
         levels = torch.addcdiv(self._offset, rows, step).to(torch.uint8)
@@ -68,13 +75,24 @@ class _EightBitLinear(nn.Module):
             *(self._packed, self._steps, self._weight_zeros, None),
             *(1.0, 0, torch.float32, "none", [], ""),
         )
-        return torch.addcmul(self._bias, y, step, out=y).view(*x.shape[:-1], len(self._bias))
+        torch.addcmul(self._bias, y, step, out=y)
+        # One at a time, as the rounding of a matrix product would depend on the number of rows.
+        for channel, weights in self._outliers.items():
+            y.addcmul_(given[:, channel, None], weights)
+        return y.view(*x.shape[:-1], len(self._bias))
+
+
+def _outliers(example: Float[Tensor, "row in"]) -> Int[Tensor, " outlier"]:
+    """The channels that stay in float32. In XLM-R, two would make half of all the error."""
+    sizes = _size(example)
+    largest = sizes.topk(2).indices
+    return largest[sizes[largest] > _OUTLIER_TIMES_MEDIAN * sizes.median()]
 
 
 def _balance(example: Float[Tensor, "row in"], weight: Float[Tensor, "out in"]) -> Tensor:
     """A factor for each channel, by which inputs and weights share its size (as in SmoothQuant).
 
-    A few channels of a transformer are fifty times the rest, which would otherwise round to zero.
+    Otherwise the large channels would set each row's step, and the rest would round to nothing.
     """
     # The second term is for a channel that is quiet in the example and loud in other inputs.
     inputs = _size(example) + _size(example.flatten())

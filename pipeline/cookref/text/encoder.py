@@ -19,7 +19,7 @@ from cookref.runtime.kernels import Attention, attention_within, frozen_linear
 from cookref.text.checkpoint import Checkpoint
 from cookref.text.document import Document
 
-_EXAMPLE_PIECES = 32
+_EXAMPLE_PIECES = 64
 
 
 def _weights(checkpoint: Checkpoint, dtype: torch.dtype, *names: str) -> tuple[Tensor, Tensor]:

@@ -12,6 +12,7 @@ from torch import Tensor
 
 from cookref.errors import CookrefError
 from cookref.recipe.records import Recipe
+from cookref.runtime.device import precision
 from cookref.runtime.progress import progress
 from cookref.store.tables import VECTOR, Table, vectors
 from cookref.text.checkpoint import Checkpoint
@@ -21,11 +22,13 @@ from cookref.text.params import TextFeatureParams
 
 PIECES = Table("pieces", {"video_id": pa.string(), "language": pa.string(), "vector": VECTOR})
 _RECIPES_PER_SHARD = 64
+_IN = " in "  # The precision follows. Any will do for any model, and older stores name none.
 
 
 def write_text_features(recipes: Sequence[Recipe], params: TextFeatureParams, folder: Path) -> None:
     reader = DocumentReader(params.encoder)
     encoder = FrozenEncoder(Checkpoint(params.encoder), params.frozen_layers)
+    made_by = f"{_maker(params)}{_IN}{precision()}"
     for first in progress(range(0, len(recipes), _RECIPES_PER_SHARD), "Encoding text"):
         shard = recipes[first : first + _RECIPES_PER_SHARD]
         documents = [reader.read(recipe) for recipe in shard]
@@ -36,7 +39,7 @@ def write_text_features(recipes: Sequence[Recipe], params: TextFeatureParams, fo
             "language": np.repeat([str(recipe.language) for recipe in shard], lengths),
             "vector": torch.cat(encoded).cpu().numpy(),
         }
-        PIECES.write(folder / f"{first:07}.parquet", columns, _maker(params))
+        PIECES.write(folder / f"{first:07}.parquet", columns, made_by)
 
 
 def read_text_features(
@@ -61,7 +64,8 @@ def _maker(params: TextFeatureParams) -> str:
 
 def _stored(folder: Path, made_by: str) -> Iterator[tuple[tuple[str, str], Tensor]]:
     for path in sorted(folder.glob("*.parquet")):
-        if (maker := PIECES.made_by(path)) != made_by:
+        maker = PIECES.made_by(path)
+        if made_by not in (maker, maker.rpartition(_IN)[0]):
             raise CookrefError(
                 f"{path} was made by {maker}, but the model needs {made_by}. "
                 "Set text_features in params.yaml to match, and run `dvc repro`."
