@@ -12,6 +12,7 @@ from cookref.corpus.loading import load_corpus
 from cookref.evaluate.actions import count_edges
 from cookref.evaluate.links import count_links
 from cookref.recipe.records import Recipe
+from cookref.resolve.resolution import Resolution
 from cookref.runtime.device import device, fast_dtype
 from cookref.store.predictions import to_json
 from cookref.text.params import TextFeatureParams
@@ -36,7 +37,7 @@ def recipes() -> Iterator[Row]:
             "edge_f1": count_edges(pairs[len(linked) :]).f1,
         }
 
-    def ours(number: int) -> list[cookref.Resolution]:
+    def ours(number: int) -> list[Resolution]:
         resolved = resolver.resolve_batch(shares[number])
         for own in resolved:
             to_json(own)
