@@ -12,7 +12,7 @@ from cookref.text.encoder import FrozenEncoder
 from tests.support import LENTILS, SOUP
 
 XLM_R = "FacebookAI/xlm-roberta-base"
-PLAIN = Recipe("soup", SOUP.steps)  # With no language, it gets no lead-in.
+PLAIN = Recipe("soup", SOUP.steps)
 TEXT = "peel an onion . chop it . fry in butter ."
 PIECES = [0, 280, 583, 142, 98, 1830, 6, 5, 6, 82335, 442, 6, 5, 99539, 23, 125688, 6, 5, 2]
 

@@ -61,9 +61,10 @@ class Spans(NamedTuple):
     kind: Int[Tensor, " span"]
 
     def take(self, index: Tensor | slice) -> "Spans":
-        if isinstance(index, Tensor) and index.dtype == torch.bool:
-            index = index.nonzero()[:, 0]  # Once, and not for each column.
-        return Spans(*(column[index] for column in self))
+        if isinstance(index, slice):
+            return Spans(*(column[index] for column in self))
+        rows = index.nonzero().squeeze(1) if index.dtype == torch.bool else index
+        return Spans(*(column.index_select(0, rows) for column in self))
 
     def join(self, other: "Spans") -> "Spans":
         return Spans(*map(torch.cat, zip(self, other, strict=True)))

@@ -34,7 +34,7 @@ def group_mean(
 def ranges(lengths: Int[Tensor, " range"]) -> tuple[Int[Tensor, " item"], Int[Tensor, " item"]]:
     """Lay ranges end to end: each item's range, and its place within it."""
     owner, starts = torch.repeat_interleave(lengths), lengths.cumsum(0) - lengths
-    return owner, torch.arange(len(owner), device=lengths.device) - starts[owner]
+    return owner, torch.arange(len(owner), device=lengths.device) - starts.index_select(0, owner)
 
 
 class RowSums:
@@ -68,7 +68,7 @@ def span_sums(first: Int[Tensor, " span"], last: Int[Tensor, " span"]) -> RowSum
     """Of the words `first` to `last`, inclusive."""
     lengths = last - first + 1
     owner, offset = ranges(lengths)
-    return RowSums(first[owner] + offset, lengths)
+    return RowSums(first.index_select(0, owner) + offset, lengths)
 
 
 def in_few_sizes(compute: Callable[..., Tensor], *columns: Tensor) -> Tensor:

@@ -13,13 +13,11 @@ from tokenizers import Tokenizer
 from cookref.recipe.records import Recipe
 from cookref.runtime.device import device
 from cookref.runtime.hub import model_file, model_folder
-from cookref.text.lexicon import entry
 from cookref.text.sentences import sentence_spans
 from cookref.text.words import Word, split_words
 
 WINDOW_PIECES = 512
 _PIECES_PER_WORD = 24
-_SHORT_PIECES = 24
 _ENTRY_WORDS = 20  # An entry names its food early, and may ramble on.
 
 
@@ -35,7 +33,6 @@ class Document:
     piece_words: NDArray[np.int64]  # -1 for the list, and for the markers around a window.
     piece_entry_words: NDArray[np.int64]  # The same for the list's words, and -1 for the steps.
     windows: list[int]  # Lengths, in pieces.
-    lead_in: list[int]  # Pieces that the encoder reads first. They get no vectors.
 
     def covering(self, step: int, start: int, end: int) -> tuple[int, int]:
         """The first and last word that characters [start, end) of a step touch."""
@@ -72,8 +69,6 @@ class DocumentReader:
         starts = list(accumulate(map(len, sentences), initial=0))
         step_starts = [at for at, (_, start, _) in zip(starts, places, strict=False) if not start]
         ids, owners, windows = self._packed(sentences)
-        # From "Wash rice. Cook." alone, the encoder cannot tell that these are instructions.
-        opening = (len(ids) < _SHORT_PIECES and entry("lead_in", recipe.language)) or ""
         listed = split_words([own.text for own in recipe.ingredients])
         entries = [own[:-1][:_ENTRY_WORDS] + own[-1:] for own in listed]
         list_ids, list_owners, list_windows = self._packed(entries)
@@ -86,7 +81,6 @@ class DocumentReader:
             np.array(owners + [-1] * len(list_ids)),
             np.array([-1] * len(ids) + list_owners),
             windows + list_windows,
-            [piece for form in opening.split() for piece in self._pieces(form)],
         )
 
     def _packed(self, sentences: list[list[Word]]) -> tuple[list[int], list[int], list[int]]:

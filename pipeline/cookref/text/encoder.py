@@ -141,17 +141,9 @@ class FrozenEncoder:
     @torch.no_grad()
     def encode(self, documents: Sequence[Document]) -> list[Float[Tensor, "piece dim"]]:
         """Each document's vectors, in float16 as the feature store keeps them."""
-        windows = [
-            length + len(own.lead_in) * (number == 0)
-            for own in documents
-            for number, length in enumerate(own.windows)
-        ]
-        runs = [np.insert(own.pieces, 1, own.lead_in) for own in documents]
-        vectors = self._vectors(np.concatenate(runs), windows).split([len(run) for run in runs])
-        return [
-            torch.cat([own[:1], own[1 + len(document.lead_in) :]]) if document.lead_in else own
-            for own, document in zip(vectors, documents, strict=True)
-        ]
+        pieces = [own.pieces for own in documents]
+        windows = [length for own in documents for length in own.windows]
+        return list(self._vectors(np.concatenate(pieces), windows).split(list(map(len, pieces))))
 
     def _vectors(self, pieces: NDArray[np.int64], windows: Sequence[int]) -> Tensor:
         words = self._words.index_select(0, torch.from_numpy(pieces)).to(device())

@@ -1,7 +1,7 @@
 """Small word classes, one TOML file per language.
 
-They label and vary corpora, find a file's steps, lead the encoder into a very short recipe and
-word the exports. No model needs them, so a language without a file is still resolved.
+They label and vary corpora, find a file's steps and word the exports. No model needs them,
+so a language without a file is still resolved.
 """
 
 import tomllib
