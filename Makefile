@@ -1,16 +1,23 @@
 PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
+PIPELINE := .venv/.pipeline
 READY := .venv/.installed
 
-.PHONY: install repro test lint bench deps ship
+.PHONY: install repro test lint bench ship
 
 install: $(READY)
 
+$(PIPELINE): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(INSTALL) '.[pipeline]'
+	touch $@
+
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
-	touch $@
+	$(INSTALL) '.[dev]'
+	touch $(PIPELINE) $@
 
 # DVC needs a commit, which a ZIP download lacks.
 .git:
@@ -18,7 +25,7 @@ $(READY): pyproject.toml constraints.txt
 	git add --all
 	git -c user.name=cookref -c user.email= commit --quiet --message='Import cookref'
 
-repro: $(READY) | .git
+repro: $(PIPELINE) | .git
 	$(BIN)/dvc repro
 	@echo "The scores are in reports/metrics.json, and the report in reports/report.html."
 
@@ -35,11 +42,8 @@ lint: $(READY)
 bench: $(READY)
 	$(BIN)/python -m benchmarks $(ONLY)
 
-deps: $(READY)
-	$(BIN)/python -m stages._deps
-
 # make ship VIDEOS=a/folder
 CORPUS ?= [mmar,flow_graphs,risec,reciperef,open_recipes,written,spoken_steps]
-ship: $(READY)
+ship: $(PIPELINE)
 	$(BIN)/dvc exp run -S 'data.corpus=$(CORPUS)' -S data.videos=$(VIDEOS) -S data.boxes=null
 	install -m 644 models/model/* pipeline/cookref/shipped/

@@ -1,58 +1,27 @@
-# `make deps` rewrites the library modules in each stage's deps from its imports.
+# Each stage runs the module of its name in stages/. docs/pipeline.md says what each does.
 # A dep must be a whole out: in a fresh clone, DVC cannot look inside one that is not cached.
 stages:
+  # A hash of the syntax of all the code that each stage imports. A comment changes none.
+  code:
+    cmd: python -m stages.code
+    deps: [pipeline/cookref, stages]
+    outs:
+      - data/code/corpus.txt
+      - data/code/frames.txt
+      - data/code/frame_features.txt
+      - data/code/text_features.txt
+      - data/code/text_map.txt
+      - data/code/best_frames.txt
+      - data/code/regions.txt
+      - data/code/segment_features.txt
+      - data/code/train.txt
+      - data/code/predict.txt
+      - data/code/evaluate.txt
+
+  # The list of videos, and a hash of what each stage reads from outside the project.
   videos:
     cmd: python -m stages.videos
     always_changed: true
-    deps:
-      - pipeline/cookref/__init__.py
-      - pipeline/cookref/corpus/__init__.py
-      - pipeline/cookref/corpus/downloads.py
-      - pipeline/cookref/corpus/model_labelled/__init__.py
-      - pipeline/cookref/corpus/model_labelled/open_recipes.jsonl
-      - pipeline/cookref/corpus/model_labelled/spoken_steps.jsonl
-      - pipeline/cookref/corpus/params.py
-      - pipeline/cookref/corpus/sources.py
-      - pipeline/cookref/corpus/splits.py
-      - pipeline/cookref/errors.py
-      - pipeline/cookref/evaluate/__init__.py
-      - pipeline/cookref/evaluate/params.py
-      - pipeline/cookref/link/__init__.py
-      - pipeline/cookref/link/params.py
-      - pipeline/cookref/recipe/__init__.py
-      - pipeline/cookref/recipe/records.py
-      - pipeline/cookref/runtime/__init__.py
-      - pipeline/cookref/runtime/device.py
-      - pipeline/cookref/runtime/download.py
-      - pipeline/cookref/runtime/executor.py
-      - pipeline/cookref/runtime/hub.py
-      - pipeline/cookref/runtime/memory.py
-      - pipeline/cookref/runtime/params.py
-      - pipeline/cookref/runtime/progress.py
-      - pipeline/cookref/runtime/threads.py
-      - pipeline/cookref/speech/__init__.py
-      - pipeline/cookref/speech/meaning.py
-      - pipeline/cookref/store/__init__.py
-      - pipeline/cookref/store/files.py
-      - pipeline/cookref/store/hashing.py
-      - pipeline/cookref/store/predictions.py
-      - pipeline/cookref/store/shipped.py
-      - pipeline/cookref/text/__init__.py
-      - pipeline/cookref/text/params.py
-      - pipeline/cookref/train/__init__.py
-      - pipeline/cookref/train/params.py
-      - pipeline/cookref/video/__init__.py
-      - pipeline/cookref/video/manifest.py
-      - pipeline/cookref/video/params.py
-      - pipeline/cookref/vision/__init__.py
-      - pipeline/cookref/vision/params.py
-      - pipeline/cookref/vision/pretrained.py
-      - stages/__init__.py
-      - stages/_corpora.py
-      - stages/_encoders.py
-      - stages/_models.py
-      - stages/_stage.py
-      - stages/videos.py
     outs:
       - data/inputs/videos.json
       - data/inputs/corpus.txt
@@ -64,630 +33,114 @@ stages:
       - data/inputs/segment_features.txt
       - data/inputs/train.txt
       - data/inputs/evaluate.txt
+
   corpus:
     cmd: python -m stages.corpus
     deps:
+      - data/code/corpus.txt
       - data/inputs/corpus.txt
-      - pipeline/cookref/__init__.py
-      - pipeline/cookref/corpus/__init__.py
-      - pipeline/cookref/corpus/annotations.py
-      - pipeline/cookref/corpus/audit.py
-      - pipeline/cookref/corpus/box_sets.py
-      - pipeline/cookref/corpus/boxes.py
-      - pipeline/cookref/corpus/conventions.py
-      - pipeline/cookref/corpus/corpus.py
-      - pipeline/cookref/corpus/cues.py
-      - pipeline/cookref/corpus/downloads.py
-      - pipeline/cookref/corpus/dropped_pronouns.py
-      - pipeline/cookref/corpus/flow_graphs.py
-      - pipeline/cookref/corpus/json_files.py
-      - pipeline/cookref/corpus/loading.py
-      - pipeline/cookref/corpus/model_labelled/__init__.py
-      - pipeline/cookref/corpus/model_labelled/open_recipes.jsonl
-      - pipeline/cookref/corpus/model_labelled/spoken_steps.jsonl
-      - pipeline/cookref/corpus/near_copies.py
-      - pipeline/cookref/corpus/params.py
-      - pipeline/cookref/corpus/phrases.py
-      - pipeline/cookref/corpus/reciperef.py
-      - pipeline/cookref/corpus/risec.py
-      - pipeline/cookref/corpus/sources.py
-      - pipeline/cookref/corpus/splits.py
-      - pipeline/cookref/corpus/spoken_steps.py
-      - pipeline/cookref/corpus/store.py
-      - pipeline/cookref/corpus/tokens.py
-      - pipeline/cookref/corpus/youcook2.py
-      - pipeline/cookref/errors.py
-      - pipeline/cookref/recipe/__init__.py
-      - pipeline/cookref/recipe/flow.py
-      - pipeline/cookref/recipe/records.py
-      - pipeline/cookref/recipe/times.py
-      - pipeline/cookref/runtime/__init__.py
-      - pipeline/cookref/runtime/memory.py
-      - pipeline/cookref/runtime/params.py
-      - pipeline/cookref/runtime/progress.py
-      - pipeline/cookref/store/__init__.py
-      - pipeline/cookref/store/files.py
-      - pipeline/cookref/store/hashing.py
-      - pipeline/cookref/store/predictions.py
-      - pipeline/cookref/store/shipped.py
-      - pipeline/cookref/store/tables.py
-      - pipeline/cookref/text/__init__.py
-      - pipeline/cookref/text/lexicon/__init__.py
-      - pipeline/cookref/text/lexicon/de.toml
-      - pipeline/cookref/text/lexicon/en.toml
-      - pipeline/cookref/text/lexicon/tr.toml
-      - pipeline/cookref/text/limits.py
-      - pipeline/cookref/text/words.py
-      - pipeline/cookref/video/__init__.py
-      - stages/__init__.py
-      - stages/_corpora.py
-      - stages/_stage.py
-      - stages/corpus.py
     params: [data.corpus, data.drop_pronouns]
     outs:
       - data/corpus/recipes
       - data/corpus/boxes.parquet
       - data/corpus/audit.txt
       - data/corpus/summary.json
+
   frames:
     cmd: python -m stages.frames
     deps:
+      - data/code/frames.txt
       - data/inputs/videos.json
       - data/inputs/frames.txt
       - data/corpus/recipes
       - data/corpus/boxes.parquet
-      - pipeline/cookref/__init__.py
-      - pipeline/cookref/corpus/__init__.py
-      - pipeline/cookref/corpus/audit.py
-      - pipeline/cookref/corpus/box_sets.py
-      - pipeline/cookref/corpus/boxes.py
-      - pipeline/cookref/corpus/conventions.py
-      - pipeline/cookref/corpus/corpus.py
-      - pipeline/cookref/corpus/json_files.py
-      - pipeline/cookref/corpus/model_labelled/__init__.py
-      - pipeline/cookref/corpus/model_labelled/open_recipes.jsonl
-      - pipeline/cookref/corpus/model_labelled/spoken_steps.jsonl
-      - pipeline/cookref/corpus/params.py
-      - pipeline/cookref/corpus/scored_boxes.py
-      - pipeline/cookref/corpus/splits.py
-      - pipeline/cookref/corpus/spoken_steps.py
-      - pipeline/cookref/corpus/store.py
-      - pipeline/cookref/corpus/youcook2.py
-      - pipeline/cookref/errors.py
-      - pipeline/cookref/recipe/__init__.py
-      - pipeline/cookref/recipe/flow.py
-      - pipeline/cookref/recipe/records.py
-      - pipeline/cookref/recipe/times.py
-      - pipeline/cookref/runtime/__init__.py
-      - pipeline/cookref/runtime/executor.py
-      - pipeline/cookref/runtime/memory.py
-      - pipeline/cookref/runtime/params.py
-      - pipeline/cookref/runtime/progress.py
-      - pipeline/cookref/runtime/threads.py
-      - pipeline/cookref/store/__init__.py
-      - pipeline/cookref/store/files.py
-      - pipeline/cookref/store/hashing.py
-      - pipeline/cookref/store/predictions.py
-      - pipeline/cookref/store/shards.py
-      - pipeline/cookref/store/shipped.py
-      - pipeline/cookref/store/tables.py
-      - pipeline/cookref/text/__init__.py
-      - pipeline/cookref/text/lexicon/__init__.py
-      - pipeline/cookref/text/lexicon/de.toml
-      - pipeline/cookref/text/lexicon/en.toml
-      - pipeline/cookref/text/lexicon/tr.toml
-      - pipeline/cookref/video/__init__.py
-      - pipeline/cookref/video/colour.py
-      - pipeline/cookref/video/container.py
-      - pipeline/cookref/video/decode.py
-      - pipeline/cookref/video/footage.py
-      - pipeline/cookref/video/index.py
-      - pipeline/cookref/video/manifest.py
-      - pipeline/cookref/video/order.py
-      - pipeline/cookref/video/orientation.py
-      - pipeline/cookref/video/params.py
-      - pipeline/cookref/video/pictures.py
-      - pipeline/cookref/video/sampling.py
-      - pipeline/cookref/video/segments.py
-      - pipeline/cookref/video/still.py
-      - pipeline/cookref/video/store.py
-      - pipeline/cookref/video/with_decord.py
-      - stages/__init__.py
-      - stages/_stage.py
-      - stages/frames.py
     params: [frames]
     outs: [features/frames, features/scored_boxes.parquet]
+
   frame_features:
     cmd: python -m stages.frame_features
     deps:
+      - data/code/frame_features.txt
       - data/inputs/frame_features.txt
       - data/corpus/recipes
       - features/frames
-      - pipeline/cookref/__init__.py
-      - pipeline/cookref/corpus/__init__.py
-      - pipeline/cookref/corpus/audit.py
-      - pipeline/cookref/corpus/conventions.py
-      - pipeline/cookref/corpus/corpus.py
-      - pipeline/cookref/corpus/model_labelled/__init__.py
-      - pipeline/cookref/corpus/model_labelled/open_recipes.jsonl
-      - pipeline/cookref/corpus/model_labelled/spoken_steps.jsonl
-      - pipeline/cookref/corpus/splits.py
-      - pipeline/cookref/corpus/spoken_steps.py
-      - pipeline/cookref/corpus/store.py
-      - pipeline/cookref/errors.py
-      - pipeline/cookref/recipe/__init__.py
-      - pipeline/cookref/recipe/flow.py
-      - pipeline/cookref/recipe/records.py
-      - pipeline/cookref/recipe/times.py
-      - pipeline/cookref/runtime/__init__.py
-      - pipeline/cookref/runtime/device.py
-      - pipeline/cookref/runtime/download.py
-      - pipeline/cookref/runtime/executor.py
-      - pipeline/cookref/runtime/hub.py
-      - pipeline/cookref/runtime/kernels.py
-      - pipeline/cookref/runtime/memory.py
-      - pipeline/cookref/runtime/params.py
-      - pipeline/cookref/runtime/progress.py
-      - pipeline/cookref/runtime/threads.py
-      - pipeline/cookref/store/__init__.py
-      - pipeline/cookref/store/files.py
-      - pipeline/cookref/store/hashing.py
-      - pipeline/cookref/store/predictions.py
-      - pipeline/cookref/store/shards.py
-      - pipeline/cookref/store/shipped.py
-      - pipeline/cookref/store/tables.py
-      - pipeline/cookref/text/__init__.py
-      - pipeline/cookref/text/params.py
-      - pipeline/cookref/video/__init__.py
-      - pipeline/cookref/video/changes.py
-      - pipeline/cookref/video/pictures.py
-      - pipeline/cookref/video/segments.py
-      - pipeline/cookref/video/still.py
-      - pipeline/cookref/video/store.py
-      - pipeline/cookref/vision/__init__.py
-      - pipeline/cookref/vision/best_frames.py
-      - pipeline/cookref/vision/blocks.py
-      - pipeline/cookref/vision/clip.py
-      - pipeline/cookref/vision/frame_features.py
-      - pipeline/cookref/vision/params.py
-      - pipeline/cookref/vision/pixels.py
-      - pipeline/cookref/vision/pretrained.py
-      - pipeline/cookref/vision/siglip.py
-      - pipeline/cookref/vision/step_store.py
-      - stages/__init__.py
-      - stages/_encoders.py
-      - stages/_stage.py
-      - stages/frame_features.py
     params: [frame_features]
     outs: [features/frame_features]
+
   text_features:
     cmd: python -m stages.text_features
     deps:
+      - data/code/text_features.txt
       - data/inputs/text_features.txt
       - data/corpus/recipes
-      - pipeline/cookref/__init__.py
-      - pipeline/cookref/corpus/__init__.py
-      - pipeline/cookref/corpus/audit.py
-      - pipeline/cookref/corpus/conventions.py
-      - pipeline/cookref/corpus/corpus.py
-      - pipeline/cookref/corpus/model_labelled/__init__.py
-      - pipeline/cookref/corpus/model_labelled/open_recipes.jsonl
-      - pipeline/cookref/corpus/model_labelled/spoken_steps.jsonl
-      - pipeline/cookref/corpus/splits.py
-      - pipeline/cookref/corpus/spoken_steps.py
-      - pipeline/cookref/corpus/store.py
-      - pipeline/cookref/errors.py
-      - pipeline/cookref/recipe/__init__.py
-      - pipeline/cookref/recipe/flow.py
-      - pipeline/cookref/recipe/records.py
-      - pipeline/cookref/recipe/times.py
-      - pipeline/cookref/runtime/__init__.py
-      - pipeline/cookref/runtime/device.py
-      - pipeline/cookref/runtime/download.py
-      - pipeline/cookref/runtime/hub.py
-      - pipeline/cookref/runtime/kernels.py
-      - pipeline/cookref/runtime/memory.py
-      - pipeline/cookref/runtime/params.py
-      - pipeline/cookref/runtime/progress.py
-      - pipeline/cookref/store/__init__.py
-      - pipeline/cookref/store/files.py
-      - pipeline/cookref/store/hashing.py
-      - pipeline/cookref/store/predictions.py
-      - pipeline/cookref/store/shipped.py
-      - pipeline/cookref/store/tables.py
-      - pipeline/cookref/text/__init__.py
-      - pipeline/cookref/text/checkpoint.py
-      - pipeline/cookref/text/document.py
-      - pipeline/cookref/text/encoder.py
-      - pipeline/cookref/text/lexicon/__init__.py
-      - pipeline/cookref/text/lexicon/de.toml
-      - pipeline/cookref/text/lexicon/en.toml
-      - pipeline/cookref/text/lexicon/tr.toml
-      - pipeline/cookref/text/params.py
-      - pipeline/cookref/text/sentences.py
-      - pipeline/cookref/text/store.py
-      - pipeline/cookref/text/words.py
-      - pipeline/cookref/video/__init__.py
-      - stages/__init__.py
-      - stages/_stage.py
-      - stages/text_features.py
     params: [text_features]
     outs: [features/text_features]
+
   text_map:
     cmd: python -m stages.text_map
     deps:
+      - data/code/text_map.txt
       - data/inputs/text_map.txt
       - data/corpus/recipes
       - features/text_features
-      - pipeline/cookref/__init__.py
-      - pipeline/cookref/corpus/__init__.py
-      - pipeline/cookref/corpus/audit.py
-      - pipeline/cookref/corpus/conventions.py
-      - pipeline/cookref/corpus/corpus.py
-      - pipeline/cookref/corpus/model_labelled/__init__.py
-      - pipeline/cookref/corpus/model_labelled/open_recipes.jsonl
-      - pipeline/cookref/corpus/model_labelled/spoken_steps.jsonl
-      - pipeline/cookref/corpus/params.py
-      - pipeline/cookref/corpus/splits.py
-      - pipeline/cookref/corpus/spoken_steps.py
-      - pipeline/cookref/corpus/store.py
-      - pipeline/cookref/errors.py
-      - pipeline/cookref/link/__init__.py
-      - pipeline/cookref/link/params.py
-      - pipeline/cookref/recipe/__init__.py
-      - pipeline/cookref/recipe/flow.py
-      - pipeline/cookref/recipe/records.py
-      - pipeline/cookref/recipe/times.py
-      - pipeline/cookref/runtime/__init__.py
-      - pipeline/cookref/runtime/device.py
-      - pipeline/cookref/runtime/download.py
-      - pipeline/cookref/runtime/executor.py
-      - pipeline/cookref/runtime/hub.py
-      - pipeline/cookref/runtime/kernels.py
-      - pipeline/cookref/runtime/memory.py
-      - pipeline/cookref/runtime/params.py
-      - pipeline/cookref/runtime/progress.py
-      - pipeline/cookref/runtime/threads.py
-      - pipeline/cookref/store/__init__.py
-      - pipeline/cookref/store/files.py
-      - pipeline/cookref/store/hashing.py
-      - pipeline/cookref/store/predictions.py
-      - pipeline/cookref/store/shards.py
-      - pipeline/cookref/store/shipped.py
-      - pipeline/cookref/store/tables.py
-      - pipeline/cookref/store/tensors.py
-      - pipeline/cookref/text/__init__.py
-      - pipeline/cookref/text/checkpoint.py
-      - pipeline/cookref/text/document.py
-      - pipeline/cookref/text/encoder.py
-      - pipeline/cookref/text/lexicon/__init__.py
-      - pipeline/cookref/text/lexicon/de.toml
-      - pipeline/cookref/text/lexicon/en.toml
-      - pipeline/cookref/text/lexicon/tr.toml
-      - pipeline/cookref/text/params.py
-      - pipeline/cookref/text/sentences.py
-      - pipeline/cookref/text/spelling.py
-      - pipeline/cookref/text/store.py
-      - pipeline/cookref/text/words.py
-      - pipeline/cookref/video/__init__.py
-      - pipeline/cookref/video/changes.py
-      - pipeline/cookref/video/pictures.py
-      - pipeline/cookref/video/still.py
-      - pipeline/cookref/video/store.py
-      - pipeline/cookref/vision/__init__.py
-      - pipeline/cookref/vision/best_frames.py
-      - pipeline/cookref/vision/blocks.py
-      - pipeline/cookref/vision/clip.py
-      - pipeline/cookref/vision/detector.py
-      - pipeline/cookref/vision/frame_features.py
-      - pipeline/cookref/vision/geometry.py
-      - pipeline/cookref/vision/params.py
-      - pipeline/cookref/vision/passages.py
-      - pipeline/cookref/vision/pixels.py
-      - pipeline/cookref/vision/pretrained.py
-      - pipeline/cookref/vision/proposals.py
-      - pipeline/cookref/vision/region_store.py
-      - pipeline/cookref/vision/regions.py
-      - pipeline/cookref/vision/siglip.py
-      - pipeline/cookref/vision/step_store.py
-      - pipeline/cookref/vision/text_map.py
-      - stages/__init__.py
-      - stages/_encoders.py
-      - stages/_stage.py
-      - stages/text_map.py
-    params: [text_map, frame_features, regions.detector, regions.features, data.videos, 
-          model.english_frames]
+    params:
+      - text_map
+      - frame_features
+      - regions.detector
+      - regions.features
+      - data.videos
+      - model.english_frames
     outs: [features/text_map, features/step_vectors]
+
   best_frames:
     cmd: python -m stages.best_frames
     deps:
+      - data/code/best_frames.txt
       - data/corpus/recipes
       - features/frame_features
       - features/step_vectors
-      - pipeline/cookref/__init__.py
-      - pipeline/cookref/corpus/__init__.py
-      - pipeline/cookref/corpus/audit.py
-      - pipeline/cookref/corpus/conventions.py
-      - pipeline/cookref/corpus/corpus.py
-      - pipeline/cookref/corpus/model_labelled/__init__.py
-      - pipeline/cookref/corpus/model_labelled/open_recipes.jsonl
-      - pipeline/cookref/corpus/model_labelled/spoken_steps.jsonl
-      - pipeline/cookref/corpus/splits.py
-      - pipeline/cookref/corpus/spoken_steps.py
-      - pipeline/cookref/corpus/store.py
-      - pipeline/cookref/errors.py
-      - pipeline/cookref/recipe/__init__.py
-      - pipeline/cookref/recipe/flow.py
-      - pipeline/cookref/recipe/records.py
-      - pipeline/cookref/recipe/times.py
-      - pipeline/cookref/runtime/__init__.py
-      - pipeline/cookref/runtime/executor.py
-      - pipeline/cookref/runtime/memory.py
-      - pipeline/cookref/runtime/params.py
-      - pipeline/cookref/runtime/progress.py
-      - pipeline/cookref/runtime/threads.py
-      - pipeline/cookref/store/__init__.py
-      - pipeline/cookref/store/files.py
-      - pipeline/cookref/store/hashing.py
-      - pipeline/cookref/store/predictions.py
-      - pipeline/cookref/store/shards.py
-      - pipeline/cookref/store/shipped.py
-      - pipeline/cookref/store/tables.py
-      - pipeline/cookref/video/__init__.py
-      - pipeline/cookref/vision/__init__.py
-      - pipeline/cookref/vision/best_frames.py
-      - pipeline/cookref/vision/step_store.py
-      - stages/__init__.py
-      - stages/_stage.py
-      - stages/best_frames.py
     outs: [features/best_frames]
+
   regions:
     cmd: python -m stages.regions
     deps:
+      - data/code/regions.txt
       - data/inputs/regions.txt
+      - data/corpus/recipes
       - features/frames
       - features/scored_boxes.parquet
       - features/best_frames
-      - pipeline/cookref/__init__.py
-      - pipeline/cookref/corpus/__init__.py
-      - pipeline/cookref/corpus/box_sets.py
-      - pipeline/cookref/corpus/boxes.py
-      - pipeline/cookref/corpus/json_files.py
-      - pipeline/cookref/corpus/scored_boxes.py
-      - pipeline/cookref/errors.py
-      - pipeline/cookref/recipe/__init__.py
-      - pipeline/cookref/recipe/records.py
-      - pipeline/cookref/runtime/__init__.py
-      - pipeline/cookref/runtime/device.py
-      - pipeline/cookref/runtime/download.py
-      - pipeline/cookref/runtime/executor.py
-      - pipeline/cookref/runtime/hub.py
-      - pipeline/cookref/runtime/kernels.py
-      - pipeline/cookref/runtime/memory.py
-      - pipeline/cookref/runtime/params.py
-      - pipeline/cookref/runtime/progress.py
-      - pipeline/cookref/runtime/threads.py
-      - pipeline/cookref/store/__init__.py
-      - pipeline/cookref/store/files.py
-      - pipeline/cookref/store/hashing.py
-      - pipeline/cookref/store/shards.py
-      - pipeline/cookref/store/shipped.py
-      - pipeline/cookref/store/tables.py
-      - pipeline/cookref/text/__init__.py
-      - pipeline/cookref/text/lexicon/__init__.py
-      - pipeline/cookref/text/lexicon/de.toml
-      - pipeline/cookref/text/lexicon/en.toml
-      - pipeline/cookref/text/lexicon/tr.toml
-      - pipeline/cookref/text/params.py
-      - pipeline/cookref/video/__init__.py
-      - pipeline/cookref/video/changes.py
-      - pipeline/cookref/video/pictures.py
-      - pipeline/cookref/video/still.py
-      - pipeline/cookref/video/store.py
-      - pipeline/cookref/vision/__init__.py
-      - pipeline/cookref/vision/best_frames.py
-      - pipeline/cookref/vision/blocks.py
-      - pipeline/cookref/vision/clip.py
-      - pipeline/cookref/vision/detector.py
-      - pipeline/cookref/vision/frame_features.py
-      - pipeline/cookref/vision/geometry.py
-      - pipeline/cookref/vision/params.py
-      - pipeline/cookref/vision/pixels.py
-      - pipeline/cookref/vision/pretrained.py
-      - pipeline/cookref/vision/proposals.py
-      - pipeline/cookref/vision/region_store.py
-      - pipeline/cookref/vision/regions.py
-      - pipeline/cookref/vision/siglip.py
-      - pipeline/cookref/vision/step_store.py
-      - stages/__init__.py
-      - stages/_encoders.py
-      - stages/_stage.py
-      - stages/regions.py
-    params: [regions, frame_features]
-    outs: [features/regions]
+    params: [regions, frame_features, model.localization, evaluate.split]
+    outs: [features/regions, features/training_regions.txt]
+
   segment_features:
     cmd: python -m stages.segment_features
     deps:
+      - data/code/segment_features.txt
       - data/inputs/segment_features.txt
       - data/corpus/recipes
       - features/frames
-      - pipeline/cookref/__init__.py
-      - pipeline/cookref/corpus/__init__.py
-      - pipeline/cookref/corpus/audit.py
-      - pipeline/cookref/corpus/conventions.py
-      - pipeline/cookref/corpus/corpus.py
-      - pipeline/cookref/corpus/model_labelled/__init__.py
-      - pipeline/cookref/corpus/model_labelled/open_recipes.jsonl
-      - pipeline/cookref/corpus/model_labelled/spoken_steps.jsonl
-      - pipeline/cookref/corpus/splits.py
-      - pipeline/cookref/corpus/spoken_steps.py
-      - pipeline/cookref/corpus/store.py
-      - pipeline/cookref/errors.py
-      - pipeline/cookref/recipe/__init__.py
-      - pipeline/cookref/recipe/flow.py
-      - pipeline/cookref/recipe/records.py
-      - pipeline/cookref/recipe/times.py
-      - pipeline/cookref/runtime/__init__.py
-      - pipeline/cookref/runtime/device.py
-      - pipeline/cookref/runtime/download.py
-      - pipeline/cookref/runtime/executor.py
-      - pipeline/cookref/runtime/hub.py
-      - pipeline/cookref/runtime/memory.py
-      - pipeline/cookref/runtime/params.py
-      - pipeline/cookref/runtime/progress.py
-      - pipeline/cookref/runtime/threads.py
-      - pipeline/cookref/store/__init__.py
-      - pipeline/cookref/store/files.py
-      - pipeline/cookref/store/hashing.py
-      - pipeline/cookref/store/predictions.py
-      - pipeline/cookref/store/shards.py
-      - pipeline/cookref/store/shipped.py
-      - pipeline/cookref/store/tables.py
-      - pipeline/cookref/text/__init__.py
-      - pipeline/cookref/text/params.py
-      - pipeline/cookref/video/__init__.py
-      - pipeline/cookref/video/pictures.py
-      - pipeline/cookref/video/still.py
-      - pipeline/cookref/video/store.py
-      - pipeline/cookref/vision/__init__.py
-      - pipeline/cookref/vision/best_frames.py
-      - pipeline/cookref/vision/params.py
-      - pipeline/cookref/vision/pixels.py
-      - pipeline/cookref/vision/pretrained.py
-      - pipeline/cookref/vision/segments.py
-      - pipeline/cookref/vision/step_store.py
-      - stages/__init__.py
-      - stages/_encoders.py
-      - stages/_stage.py
-      - stages/segment_features.py
     params: [segment_features]
     outs: [features/segment_features]
+
   train:
     cmd: python -m stages.train
     deps:
+      - data/code/train.txt
       - data/inputs/train.txt
       - data/corpus/recipes
       - features/text_features
       - features/text_map
       - features/best_frames
-      - features/regions
+      - features/training_regions.txt
       - features/segment_features
-      - pipeline/cookref/__init__.py
-      - pipeline/cookref/corpus/__init__.py
-      - pipeline/cookref/corpus/audit.py
-      - pipeline/cookref/corpus/conventions.py
-      - pipeline/cookref/corpus/corpus.py
-      - pipeline/cookref/corpus/model_labelled/__init__.py
-      - pipeline/cookref/corpus/model_labelled/open_recipes.jsonl
-      - pipeline/cookref/corpus/model_labelled/spoken_steps.jsonl
-      - pipeline/cookref/corpus/splits.py
-      - pipeline/cookref/corpus/spoken_steps.py
-      - pipeline/cookref/corpus/store.py
-      - pipeline/cookref/errors.py
-      - pipeline/cookref/evaluate/__init__.py
-      - pipeline/cookref/evaluate/links.py
-      - pipeline/cookref/link/__init__.py
-      - pipeline/cookref/link/band.py
-      - pipeline/cookref/link/batch.py
-      - pipeline/cookref/link/clauses.py
-      - pipeline/cookref/link/config.py
-      - pipeline/cookref/link/decoding.py
-      - pipeline/cookref/link/entries.py
-      - pipeline/cookref/link/evidence.py
-      - pipeline/cookref/link/examples.py
-      - pipeline/cookref/link/fusion.py
-      - pipeline/cookref/link/graph.py
-      - pipeline/cookref/link/inputs.py
-      - pipeline/cookref/link/linker.py
-      - pipeline/cookref/link/listener.py
-      - pipeline/cookref/link/member.py
-      - pipeline/cookref/link/mentions.py
-      - pipeline/cookref/link/network.py
-      - pipeline/cookref/link/ops.py
-      - pipeline/cookref/link/pairs.py
-      - pipeline/cookref/link/params.py
-      - pipeline/cookref/link/spans.py
-      - pipeline/cookref/localize/__init__.py
-      - pipeline/cookref/localize/calibration.py
-      - pipeline/cookref/localize/localizers.py
-      - pipeline/cookref/localize/queries.py
-      - pipeline/cookref/localize/things.py
-      - pipeline/cookref/recipe/__init__.py
-      - pipeline/cookref/recipe/flow.py
-      - pipeline/cookref/recipe/records.py
-      - pipeline/cookref/recipe/times.py
-      - pipeline/cookref/resolve/__init__.py
-      - pipeline/cookref/resolve/model.py
-      - pipeline/cookref/resolve/model_folder.py
-      - pipeline/cookref/runtime/__init__.py
-      - pipeline/cookref/runtime/device.py
-      - pipeline/cookref/runtime/download.py
-      - pipeline/cookref/runtime/executor.py
-      - pipeline/cookref/runtime/hub.py
-      - pipeline/cookref/runtime/kernels.py
-      - pipeline/cookref/runtime/memory.py
-      - pipeline/cookref/runtime/params.py
-      - pipeline/cookref/runtime/progress.py
-      - pipeline/cookref/runtime/threads.py
-      - pipeline/cookref/store/__init__.py
-      - pipeline/cookref/store/files.py
-      - pipeline/cookref/store/hashing.py
-      - pipeline/cookref/store/predictions.py
-      - pipeline/cookref/store/shards.py
-      - pipeline/cookref/store/shipped.py
-      - pipeline/cookref/store/tables.py
-      - pipeline/cookref/store/tensors.py
-      - pipeline/cookref/text/__init__.py
-      - pipeline/cookref/text/checkpoint.py
-      - pipeline/cookref/text/document.py
-      - pipeline/cookref/text/encoder.py
-      - pipeline/cookref/text/lemmas.py
-      - pipeline/cookref/text/lexicon/__init__.py
-      - pipeline/cookref/text/lexicon/de.toml
-      - pipeline/cookref/text/lexicon/en.toml
-      - pipeline/cookref/text/lexicon/tr.toml
-      - pipeline/cookref/text/params.py
-      - pipeline/cookref/text/sentences.py
-      - pipeline/cookref/text/spelling.py
-      - pipeline/cookref/text/store.py
-      - pipeline/cookref/text/words.py
-      - pipeline/cookref/train/__init__.py
-      - pipeline/cookref/train/bags.py
-      - pipeline/cookref/train/checkpoints.py
-      - pipeline/cookref/train/entries.py
-      - pipeline/cookref/train/gold.py
-      - pipeline/cookref/train/initial.py
-      - pipeline/cookref/train/joining.py
-      - pipeline/cookref/train/lesson.py
-      - pipeline/cookref/train/listening.py
-      - pipeline/cookref/train/localization.py
-      - pipeline/cookref/train/losses.py
-      - pipeline/cookref/train/params.py
-      - pipeline/cookref/train/reorder.py
-      - pipeline/cookref/train/run.py
-      - pipeline/cookref/train/splicing.py
-      - pipeline/cookref/train/teachers.py
-      - pipeline/cookref/train/trainer.py
-      - pipeline/cookref/train/variations.py
-      - pipeline/cookref/video/__init__.py
-      - pipeline/cookref/video/params.py
-      - pipeline/cookref/vision/__init__.py
-      - pipeline/cookref/vision/best_frames.py
-      - pipeline/cookref/vision/geometry.py
-      - pipeline/cookref/vision/params.py
-      - pipeline/cookref/vision/passages.py
-      - pipeline/cookref/vision/region_store.py
-      - pipeline/cookref/vision/regions.py
-      - pipeline/cookref/vision/step_store.py
-      - pipeline/cookref/vision/text_map.py
-      - stages/__init__.py
-      - stages/_stage.py
-      - stages/train.py
     params: [model, train, text_features, frames, frame_features, regions, segment_features]
     outs: [models/model, models/curve.json]
+
   predict:
     cmd: python -m stages.predict
     deps:
+      - data/code/predict.txt
       - data/inputs/text_features.txt
       - data/corpus/recipes
       - features/text_features
@@ -699,135 +152,13 @@ stages:
       - features/regions
       - features/segment_features
       - models/model
-      - pipeline/cookref/__init__.py
-      - pipeline/cookref/corpus/__init__.py
-      - pipeline/cookref/corpus/audit.py
-      - pipeline/cookref/corpus/box_sets.py
-      - pipeline/cookref/corpus/boxes.py
-      - pipeline/cookref/corpus/conventions.py
-      - pipeline/cookref/corpus/corpus.py
-      - pipeline/cookref/corpus/json_files.py
-      - pipeline/cookref/corpus/model_labelled/__init__.py
-      - pipeline/cookref/corpus/model_labelled/open_recipes.jsonl
-      - pipeline/cookref/corpus/model_labelled/spoken_steps.jsonl
-      - pipeline/cookref/corpus/scored_boxes.py
-      - pipeline/cookref/corpus/selection.py
-      - pipeline/cookref/corpus/splits.py
-      - pipeline/cookref/corpus/spoken_steps.py
-      - pipeline/cookref/corpus/store.py
-      - pipeline/cookref/errors.py
-      - pipeline/cookref/evaluate/__init__.py
-      - pipeline/cookref/evaluate/baselines.py
-      - pipeline/cookref/evaluate/boxes.py
-      - pipeline/cookref/evaluate/intervals.py
-      - pipeline/cookref/evaluate/links.py
-      - pipeline/cookref/evaluate/params.py
-      - pipeline/cookref/link/__init__.py
-      - pipeline/cookref/link/band.py
-      - pipeline/cookref/link/batch.py
-      - pipeline/cookref/link/clauses.py
-      - pipeline/cookref/link/config.py
-      - pipeline/cookref/link/decoding.py
-      - pipeline/cookref/link/entries.py
-      - pipeline/cookref/link/evidence.py
-      - pipeline/cookref/link/examples.py
-      - pipeline/cookref/link/fusion.py
-      - pipeline/cookref/link/graph.py
-      - pipeline/cookref/link/inputs.py
-      - pipeline/cookref/link/linker.py
-      - pipeline/cookref/link/listener.py
-      - pipeline/cookref/link/member.py
-      - pipeline/cookref/link/mentions.py
-      - pipeline/cookref/link/network.py
-      - pipeline/cookref/link/ops.py
-      - pipeline/cookref/link/pairs.py
-      - pipeline/cookref/link/params.py
-      - pipeline/cookref/link/spans.py
-      - pipeline/cookref/localize/__init__.py
-      - pipeline/cookref/localize/boxes.py
-      - pipeline/cookref/localize/calibrated.py
-      - pipeline/cookref/localize/calibration.py
-      - pipeline/cookref/localize/cues.py
-      - pipeline/cookref/localize/localizers.py
-      - pipeline/cookref/localize/locator.py
-      - pipeline/cookref/localize/queries.py
-      - pipeline/cookref/localize/things.py
-      - pipeline/cookref/localize/tracks.py
-      - pipeline/cookref/localize/trained.py
-      - pipeline/cookref/localize/voting.py
-      - pipeline/cookref/recipe/__init__.py
-      - pipeline/cookref/recipe/flow.py
-      - pipeline/cookref/recipe/records.py
-      - pipeline/cookref/recipe/times.py
-      - pipeline/cookref/resolve/__init__.py
-      - pipeline/cookref/resolve/corpus.py
-      - pipeline/cookref/resolve/corpus_boxes.py
-      - pipeline/cookref/resolve/locating.py
-      - pipeline/cookref/resolve/model.py
-      - pipeline/cookref/resolve/model_folder.py
-      - pipeline/cookref/runtime/__init__.py
-      - pipeline/cookref/runtime/device.py
-      - pipeline/cookref/runtime/download.py
-      - pipeline/cookref/runtime/executor.py
-      - pipeline/cookref/runtime/hub.py
-      - pipeline/cookref/runtime/kernels.py
-      - pipeline/cookref/runtime/memory.py
-      - pipeline/cookref/runtime/params.py
-      - pipeline/cookref/runtime/progress.py
-      - pipeline/cookref/runtime/threads.py
-      - pipeline/cookref/store/__init__.py
-      - pipeline/cookref/store/files.py
-      - pipeline/cookref/store/hashing.py
-      - pipeline/cookref/store/predictions.py
-      - pipeline/cookref/store/shards.py
-      - pipeline/cookref/store/shipped.py
-      - pipeline/cookref/store/tables.py
-      - pipeline/cookref/store/tensors.py
-      - pipeline/cookref/text/__init__.py
-      - pipeline/cookref/text/checkpoint.py
-      - pipeline/cookref/text/document.py
-      - pipeline/cookref/text/encoder.py
-      - pipeline/cookref/text/lemmas.py
-      - pipeline/cookref/text/lexicon/__init__.py
-      - pipeline/cookref/text/lexicon/de.toml
-      - pipeline/cookref/text/lexicon/en.toml
-      - pipeline/cookref/text/lexicon/tr.toml
-      - pipeline/cookref/text/params.py
-      - pipeline/cookref/text/sentences.py
-      - pipeline/cookref/text/spelling.py
-      - pipeline/cookref/text/store.py
-      - pipeline/cookref/text/words.py
-      - pipeline/cookref/video/__init__.py
-      - pipeline/cookref/video/changes.py
-      - pipeline/cookref/video/params.py
-      - pipeline/cookref/video/pictures.py
-      - pipeline/cookref/video/still.py
-      - pipeline/cookref/video/store.py
-      - pipeline/cookref/vision/__init__.py
-      - pipeline/cookref/vision/best_frames.py
-      - pipeline/cookref/vision/blocks.py
-      - pipeline/cookref/vision/clip.py
-      - pipeline/cookref/vision/detector.py
-      - pipeline/cookref/vision/frame_features.py
-      - pipeline/cookref/vision/geometry.py
-      - pipeline/cookref/vision/params.py
-      - pipeline/cookref/vision/passages.py
-      - pipeline/cookref/vision/pixels.py
-      - pipeline/cookref/vision/pretrained.py
-      - pipeline/cookref/vision/proposals.py
-      - pipeline/cookref/vision/region_store.py
-      - pipeline/cookref/vision/regions.py
-      - pipeline/cookref/vision/siglip.py
-      - pipeline/cookref/vision/step_store.py
-      - pipeline/cookref/vision/text_map.py
-      - stages/__init__.py
-      - stages/_stage.py
-      - stages/predict.py
     params: [evaluate.split]
     outs: [data/predictions]
+
   evaluate:
     cmd: python -m stages.evaluate
     deps:
+      - data/code/evaluate.txt
       - data/inputs/evaluate.txt
       - data/corpus/recipes
       - data/corpus/summary.json
@@ -835,106 +166,12 @@ stages:
       - features/frames
       - features/scored_boxes.parquet
       - models/model
-      - pipeline/cookref/__init__.py
-      - pipeline/cookref/corpus/__init__.py
-      - pipeline/cookref/corpus/audit.py
-      - pipeline/cookref/corpus/box_sets.py
-      - pipeline/cookref/corpus/boxes.py
-      - pipeline/cookref/corpus/conventions.py
-      - pipeline/cookref/corpus/corpus.py
-      - pipeline/cookref/corpus/json_files.py
-      - pipeline/cookref/corpus/model_labelled/__init__.py
-      - pipeline/cookref/corpus/model_labelled/open_recipes.jsonl
-      - pipeline/cookref/corpus/model_labelled/spoken_steps.jsonl
-      - pipeline/cookref/corpus/params.py
-      - pipeline/cookref/corpus/scored_boxes.py
-      - pipeline/cookref/corpus/selection.py
-      - pipeline/cookref/corpus/splits.py
-      - pipeline/cookref/corpus/spoken_steps.py
-      - pipeline/cookref/corpus/store.py
-      - pipeline/cookref/corpus/youcook2.py
-      - pipeline/cookref/errors.py
-      - pipeline/cookref/evaluate/__init__.py
-      - pipeline/cookref/evaluate/actions.py
-      - pipeline/cookref/evaluate/anaphora.py
-      - pipeline/cookref/evaluate/box_mistakes.py
-      - pipeline/cookref/evaluate/boxes.py
-      - pipeline/cookref/evaluate/evaluation.py
-      - pipeline/cookref/evaluate/intervals.py
-      - pipeline/cookref/evaluate/links.py
-      - pipeline/cookref/evaluate/mistakes.py
-      - pipeline/cookref/evaluate/params.py
-      - pipeline/cookref/evaluate/placing.py
-      - pipeline/cookref/evaluate/published.py
-      - pipeline/cookref/evaluate/report.py
-      - pipeline/cookref/evaluate/rules.py
-      - pipeline/cookref/evaluate/same_foods.py
-      - pipeline/cookref/evaluate/score_tables.py
-      - pipeline/cookref/evaluate/speech.py
-      - pipeline/cookref/export/__init__.py
-      - pipeline/cookref/export/markup.py
-      - pipeline/cookref/export/templates/base.css
-      - pipeline/cookref/export/templates/boxes.js
-      - pipeline/cookref/export/templates/dagre.min.js
-      - pipeline/cookref/export/templates/elements.js
-      - pipeline/cookref/export/templates/graph.js
-      - pipeline/cookref/export/templates/page.css
-      - pipeline/cookref/export/templates/page.html
-      - pipeline/cookref/export/templates/page.js
-      - pipeline/cookref/export/templates/player.js
-      - pipeline/cookref/export/templates/report.css
-      - pipeline/cookref/export/templates/report.html
-      - pipeline/cookref/export/templates/report.js
-      - pipeline/cookref/recipe/__init__.py
-      - pipeline/cookref/recipe/flow.py
-      - pipeline/cookref/recipe/records.py
-      - pipeline/cookref/recipe/times.py
-      - pipeline/cookref/runtime/__init__.py
-      - pipeline/cookref/runtime/device.py
-      - pipeline/cookref/runtime/download.py
-      - pipeline/cookref/runtime/executor.py
-      - pipeline/cookref/runtime/hub.py
-      - pipeline/cookref/runtime/memory.py
-      - pipeline/cookref/runtime/params.py
-      - pipeline/cookref/runtime/progress.py
-      - pipeline/cookref/runtime/threads.py
-      - pipeline/cookref/speech/__init__.py
-      - pipeline/cookref/speech/alignment.py
-      - pipeline/cookref/speech/chain.py
-      - pipeline/cookref/speech/likeness.py
-      - pipeline/cookref/speech/meaning.py
-      - pipeline/cookref/speech/network.py
-      - pipeline/cookref/speech/placing.py
-      - pipeline/cookref/speech/placing.safetensors
-      - pipeline/cookref/speech/words.py
-      - pipeline/cookref/store/__init__.py
-      - pipeline/cookref/store/files.py
-      - pipeline/cookref/store/hashing.py
-      - pipeline/cookref/store/predictions.py
-      - pipeline/cookref/store/shards.py
-      - pipeline/cookref/store/shipped.py
-      - pipeline/cookref/store/tables.py
-      - pipeline/cookref/store/tensors.py
-      - pipeline/cookref/text/__init__.py
-      - pipeline/cookref/text/lexicon/__init__.py
-      - pipeline/cookref/text/lexicon/de.toml
-      - pipeline/cookref/text/lexicon/en.toml
-      - pipeline/cookref/text/lexicon/tr.toml
-      - pipeline/cookref/text/spelling.py
-      - pipeline/cookref/text/words.py
-      - pipeline/cookref/video/__init__.py
-      - pipeline/cookref/video/store.py
-      - pipeline/cookref/vision/__init__.py
-      - pipeline/cookref/vision/geometry.py
-      - pipeline/cookref/vision/pretrained.py
-      - stages/__init__.py
-      - stages/_stage.py
-      - stages/evaluate.py
     params: [evaluate]
     outs: [reports/details.json, reports/plots, reports/report.html]
     metrics:
       - reports/metrics.json:
           cache: false
+
 plots:
   - Learning curve, dev F1:
       x: epoch

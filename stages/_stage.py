@@ -10,13 +10,15 @@ from typing import Any, TypeVar
 import yaml
 
 from cookref.errors import CookrefError
+from cookref.runtime.extras import require_pipeline_extra
 from cookref.runtime.memory import tune_memory
 from cookref.runtime.params import Params
 from cookref.store.files import read_text
 from cookref.store.shipped import SHIPPED_MODEL
 
 P = TypeVar("P", bound=Params)
-INPUTS, CORPUS, FEATURES = Path("data/inputs"), Path("data/corpus"), Path("features")
+CODE, INPUTS, CORPUS = Path("data/code"), Path("data/inputs"), Path("data/corpus")
+FEATURES = Path("features")
 MODEL, PREDICTIONS, REPORTS = Path("models/model"), Path("data/predictions"), Path("reports")
 TEXT_ONLY = "run text only: -S data.videos=null -S model.localization=none -S model.fusion=none"
 _NAMED = {"sample": Path("sample/corpus"), "shipped": SHIPPED_MODEL}
@@ -40,6 +42,7 @@ def user_path(value: str) -> Path:
 def run(main: Callable[[], None]) -> None:
     tune_memory()
     try:
+        require_pipeline_extra()
         main()
     except (CookrefError, OSError) as error:
         sys.exit(f"Error: {error}")

@@ -10,20 +10,20 @@ from cookref.link.params import ModelParams
 from cookref.localize.calibration import Calibration
 from cookref.resolve.model_folder import save_model
 from cookref.runtime.device import make_repeatable
+from cookref.store.code import code_digest
 from cookref.store.files import work_folder, write_json
 from cookref.store.hashing import digest, tree_digest
-from cookref.store.shards import code_version
 from cookref.text.params import TextFeatureParams
 from cookref.train.params import TrainParams
 from cookref.train.run import train
 from cookref.video.params import FrameParams
 from cookref.vision.params import FrameFeatureParams, RegionParams, SegmentFeatureParams
 from cookref.vision.region_store import REGIONS
-from cookref.vision.step_store import STEP_VECTORS
+from cookref.vision.step_store import STEP_VECTORS, read_choices
 from cookref.vision.text_map import TextMap
 from stages._stage import CORPUS, FEATURES, INPUTS, MODEL, TEXT_ONLY, read_params, run, user_path
 
-_STORES = ("text_features", "text_map", "best_frames", "regions", "segment_features")
+_STORES = ("text_features", "text_map", "best_frames", "segment_features")
 
 
 def main() -> None:
@@ -37,7 +37,8 @@ def main() -> None:
     )
     config = ModelConfig(model=shape, text_features=read_params(TextFeatureParams), vision=vision)
     inputs = [CORPUS / "recipes", INPUTS / "train.txt", *(FEATURES / name for name in _STORES)]
-    key = digest((config, params, code_version(), [tree_digest(path) for path in inputs]))
+    inputs.append(FEATURES / "training_regions.txt")
+    key = digest((config, params, code_digest("stages.train"), list(map(tree_digest, inputs))))
     checkpoint = work_folder() / "checkpoints" / f"{key}.safetensors"
     start = user_path(params.start_from) if params.start_from else None
 
@@ -52,12 +53,15 @@ def main() -> None:
 
 
 def _vision(shape: ModelParams, stores: Stores, training_ids: set[str]) -> VisionConfig:
+    chosen, regions = stores.shards("best_frames"), stores.shards("regions")
+
     def one_of(shards: dict[str, Path]) -> Path:
-        if not (own := sorted(training_ids & set(stores.shards("regions")) & set(shards))):
-            raise CookrefError(
-                f"No training video has frames inside its steps. Check data.videos, or {TEXT_ONLY}."
-            )
-        return shards[own[0]]
+        for video_id in sorted(training_ids & set(chosen) & set(shards)):
+            if read_choices(chosen[video_id]):
+                return shards[video_id]
+        raise CookrefError(
+            f"No training video has frames inside its steps. Check data.videos, or {TEXT_ONLY}."
+        )
 
     return VisionConfig(
         frames=read_params(FrameParams),
@@ -65,7 +69,7 @@ def _vision(shape: ModelParams, stores: Stores, training_ids: set[str]) -> Visio
         regions=read_params(RegionParams),
         segment_features=read_params(SegmentFeatureParams),
         picture_width=STEP_VECTORS.width(one_of(stores.pictures(shape.fusion))),
-        region_width=REGIONS.width(one_of(stores.shards("regions"))) * shape.trains_localizers,
+        region_width=REGIONS.width(one_of(regions)) if shape.trains_localizers else 0,
     )
 
 

@@ -1,15 +1,19 @@
+import os
 import re
 import shutil
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import pytest
 import yaml
+from filelock import FileLock
 
 from cookref.cli.project import create_project
-from tests.support import run
+from tests.support import ROOT, run
 
 KEPT = ("carrot-soup", "fried-egg", "fruit-salad", "garlic-bread", "tomato-sauce", "poached-pear")
+SPY = Path(__file__).with_name("spy")
 
 
 @dataclass
@@ -45,11 +49,39 @@ def fresh(tmp_path):
     return Project(tmp_path / "project")
 
 
+def made_once(name, make, tmp_path_factory):
+    """A folder that all the test processes share, so no test may change it."""
+    own = tmp_path_factory.getbasetemp()
+    folder = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / name
+    with FileLock(folder.with_suffix(".lock")):
+        if not folder.with_suffix(".done").exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            make(folder)
+            folder.with_suffix(".done").touch()
+    return folder
+
+
 @pytest.fixture(scope="session")
-def first_run(tmp_path_factory):
-    """A project from `cookref init`, cut down to run quickly, after its first `dvc repro`."""
-    project = Project(tmp_path_factory.mktemp("projects") / "Mein Projekt")
-    run("cookref", "init", project.root)
+def installed(tmp_path_factory):
+    """A folder in which the wheel is installed, without its dependencies."""
+
+    def install(folder):
+        options = "--no-deps", "--no-index", "--no-build-isolation", "--no-compile"
+        run("python", "-m", "pip", "install", *options, "--target", folder, ROOT)
+
+    return made_once("installed", install, tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def first_run(installed, tmp_path_factory):
+    """A project from the wheel's `cookref init`, cut down, after its first `dvc repro`."""
+    make = partial(run_first, installed)
+    return Project(made_once("Mein Projekt", make, tmp_path_factory))
+
+
+def run_first(installed, folder):
+    project = Project(folder)
+    run("cookref", "init", project.root, PYTHONPATH=str(installed))
     for path in [*project.root.glob("sample/corpus/*/*"), *project.root.glob("sample/videos/*")]:
         if not path.name.startswith(KEPT):
             path.unlink()
@@ -58,10 +90,9 @@ def first_run(tmp_path_factory):
         frames={"min_per_step": 1, "max_per_step": 1},
         train={"epochs": 8, "min_updates": 1},
     )
-    project.dvc("repro")
+    project.dvc("repro", PYTHONPATH=str(SPY))
     run("git", "add", "--all", cwd=project.root)
     run("git", "commit", "--message=Baseline", cwd=project.root)
-    return project
 
 
 @pytest.fixture

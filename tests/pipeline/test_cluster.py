@@ -18,8 +18,9 @@ def test_ray_gives_the_same_shards(project, first_run):
     project.set(run={"executor": "ray", "workers": 2})
     assert list(json.loads(project.dvc("status", "--json"))) == ["videos"]
     for stage in ("frames", "frame_features", "regions"):
-        assert "6 to compute" in project.stage(stage)
-        assert set(project.files(f"features/{stage}")) == set(first_run.files(f"features/{stage}"))
+        shards = set(first_run.files(f"features/{stage}"))
+        assert shards and f": {len(shards)} to compute" in project.stage(stage)
+        assert set(project.files(f"features/{stage}")) == shards
     assert project.files("features/frames") == first_run.files("features/frames")
     # A worker has one thread, and the order in which sums are taken depends on the threads.
     for stage in ("frame_features", "regions"):

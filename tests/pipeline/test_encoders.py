@@ -27,7 +27,7 @@ def test_new_weights_in_a_model_folder_reach_the_stages_that_load_them(fresh):
     changed = {f"data/inputs/{name}" for name, _ in stock(fresh).items() - before.items()}
     stages = yaml.safe_load((fresh.root / "dvc.yaml").read_text())["stages"]
     unaffected = {name for name, stage in stages.items() if changed.isdisjoint(stage["deps"])}
-    assert unaffected == {"videos", "corpus", "frames", "best_frames", "evaluate"}
+    assert unaffected == {"code", "videos", "corpus", "frames", "best_frames", "evaluate"}
 
 
 def test_an_experiment_finds_a_model_folder_whose_weights_git_lacks(fresh):
@@ -42,7 +42,7 @@ def test_an_experiment_finds_a_model_folder_whose_weights_git_lacks(fresh):
         model={"localization": "none"},
     )
     output = fresh.dvc("exp", "run", "--temp", "text_features", HF_HUB_OFFLINE="1")
-    assert ran(output) == ["videos", "corpus", "text_features"]
+    assert ran(output) == ["code", "videos", "corpus", "text_features"]
 
 
 def test_the_shipped_text_map_serves_only_its_own_encoders(fresh):

@@ -3,7 +3,6 @@ import shutil
 
 import pandas as pd
 import pytest
-import yaml
 
 import cookref
 from cookref.store.shipped import SHIPPED_MODEL
@@ -15,28 +14,38 @@ def metrics(project):
     return json.loads((project.root / "reports" / "metrics.json").read_text())
 
 
-def test_the_first_run_gives_scores_plots_and_plain_parquet(first_run):
-    own = metrics(first_run)
+def test_the_first_run_gives_scores_plots_and_plain_parquet(project):
+    own = metrics(project)
     assert own["data"] == {"corpus": "sample", "split": "dev", "video_coverage": 100}
     assert set(own["anaphora"]) == {"en", "de", "tr"} and own["localization"]["boxes"] == 8
+    assert own["localization"]["accuracy"] > 0
     assert own["anaphora"]["en"]["mention_f1"] > 60
-    details = json.loads((first_run.root / "reports" / "details.json").read_text())
+    details = json.loads((project.root / "reports" / "details.json").read_text())
     methods = details["localization"]["dev"]["methods"]
-    assert methods["model"]["accuracy"] == own["localization"]["accuracy"]
+    guesses = methods["central_box"]["accuracy"], methods["random_proposal"]["accuracy"]
+    assert own["localization"]["accuracy"] > max(guesses)
     assert {"model_one_by_one", "model_asked_for_food", "model_without_anaphora"} < set(methods)
     assert next(iter(own["localization"].items())) == (
         "end_to_end",
         methods["model_predicted_mentions"]["end_to_end"],
     )
-    assert len(pd.read_parquet(first_run.root / "features" / "frame_features").vector[0]) == 768
-    plots = json.loads(first_run.dvc("plots", "show", "--json"))["data"]
+    assert len(pd.read_parquet(project.root / "features" / "frame_features").vector[0]) == 768
+    plots = json.loads(project.dvc("plots", "show", "--json"))["data"]
     assert {"Learning curve, dev F1", "Precision against recall", "F1 by distance in steps"} <= set(
         plots
     )
 
 
-def test_a_second_run_only_lists_the_videos(first_run):
-    assert ran(first_run.dvc("repro")) == ["videos"]
+def test_a_second_run_only_lists_the_videos(project):
+    assert ran(project.dvc("repro")) == ["videos"]
+
+
+def test_regions_are_found_only_where_used_and_another_split_retrains_nothing(project):
+    assert list(project.files("features/regions")) == ["tomato-sauce.parquet"]
+    project.set(evaluate={"split": "test"})
+    assert ran(project.dvc("repro")) == ["videos", "regions", "predict", "evaluate"]
+    assert list(project.files("features/regions")) == ["poached-pear.parquet"]
+    assert metrics(project)["localization"]["accuracy"] > 0
 
 
 def test_a_fusion_reruns_only_training_and_what_follows_and_its_gain_shows(project):
@@ -77,27 +86,6 @@ def test_temp_and_queued_experiments_run_their_own_copy_of_the_code_and_find_unt
     project.dvc("exp", "run", "--run-all")
     for name in ("now", "later"):
         assert "777" in project.dvc("metrics", "diff", "HEAD", name)
-
-
-def test_editing_a_module_makes_exactly_the_stages_that_import_it_stale(project):
-    with (project.root / "pipeline" / "cookref" / "video" / "decode.py").open("a") as module:
-        module.write("\n")
-    assert set(json.loads(project.dvc("status", "--json"))) == {"videos", "frames"}
-
-
-def test_the_deps_list_every_module_that_a_stage_loads(project):
-    run("python", "-m", "stages._deps", cwd=project.root, PYTHONPATH="pipeline")
-    stages = yaml.safe_load((ROOT / "dvc.yaml").read_text())["stages"]
-    assert yaml.safe_load((project.root / "dvc.yaml").read_text())["stages"] == stages, (
-        "run `make deps`"
-    )
-    code = "import sys, stages.videos, stages.evaluate; print(*(m.__file__ for n, m in sys.modules.items() if n.startswith('cookref')), 'torch' in sys.modules, sep='\\n')"
-    *files, has_torch = run("python", "-c", code, cwd=project.root).splitlines()
-    assert {file.removeprefix(f"{project.root}/") for file in files} <= {
-        *stages["videos"]["deps"],
-        *stages["evaluate"]["deps"],
-    }
-    assert has_torch == "False"
 
 
 def test_the_papers_systems_run(project):
@@ -156,15 +144,3 @@ def test_training_goes_on_from_the_shipped_model_in_a_new_language(project):
     config.unlink()
     config.write_text(json.dumps(seen | {"trained_on": ["a"]}))
     assert "trained on 1 of the videos" in project.stage("evaluate", fails=True)
-
-
-def test_every_dep_is_a_whole_out():
-    """Otherwise experiments fail in a fresh clone, whose committed lock names uncached folders."""
-    stages = yaml.safe_load((ROOT / "dvc.yaml").read_text())["stages"].values()
-    deps = {
-        dep
-        for stage in stages
-        for dep in stage["deps"]
-        if not dep.startswith(("stages/", "pipeline/"))
-    }
-    assert deps <= {out for stage in stages for out in stage["outs"]}

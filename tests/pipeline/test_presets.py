@@ -16,7 +16,7 @@ def cookref_run(project, *arguments, **options):
 def test_a_setting_wins_over_the_presets_and_dvc_shows_the_values_that_ran(fresh):
     presets = "--preset", "mmar", "--preset=text_only"
     output = cookref_run(fresh, "-S", "train.epochs=7", *presets, "--name", "mine", "corpus")
-    assert ran(output) == ["videos", "corpus"]
+    assert ran(output) == ["code", "videos", "corpus"]
     changes = json.loads(fresh.dvc("params", "diff", "HEAD", "mine", "--json"))["params.yaml"]
     assert changes["train.epochs"]["new"] == 7
     assert changes["model.span"]["new"] == "boundary"
@@ -37,7 +37,7 @@ def test_only_a_model_that_the_run_needs_must_be_had_and_a_cached_one_needs_no_n
     fresh.stage("videos")
     fresh.stage("videos", HF_HUB_OFFLINE="1")
     output = cookref_run(fresh, "-S", "model.fusion=video_git", fails=True, HF_HUB_OFFLINE="1")
-    assert ran(output) == ["videos"]
+    assert ran(output) == ["code", "videos"]
     assert "segment_features.video_git needs nobody/no-git, which cannot be had" in output
 
 

@@ -135,13 +135,15 @@ def test_features_from_another_encoder_are_refused(project):
 
 def test_a_users_own_regions_and_clips_patch_map_both_serve(project):
     (project.root / "own").mkdir()
+    project.set(model={"localization": "joint"})
+    project.stage("regions")
     for path in (project.root / "features" / "regions").glob("*.parquet"):
         table = pd.read_parquet(path).drop(columns=["scale", "shift"])
         table.assign(vector=table.vector.map(lambda v: v[:16].astype(float))).to_parquet(
             project.root / "own" / path.name
         )
     detectors = pd.read_parquet(project.root / "features" / "regions")
-    project.set(regions={"features": "own"}, model={"localization": "joint"})
+    project.set(regions={"features": "own"})
     for stage in ("regions", "train", "predict"):
         project.stage(stage)
     assert '"region_width": 16' in (project.root / "models" / "model" / "config.json").read_text()

@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from cookref.errors import CookrefError
+from cookref.runtime.extras import require_pipeline_extra
 from cookref.store.files import read_text
 
 _PRESETS = Path("presets")
@@ -32,6 +33,7 @@ def preset_settings(name: str) -> list[str]:
 
 def run_experiment(presets: Sequence[str], arguments: Sequence[str]) -> int:
     """DVC's exit status. Of two values for one param, it takes the later."""
+    require_pipeline_extra()
     if not Path("dvc.yaml").is_file():
         raise CookrefError(
             f"{Path.cwd()} has no dvc.yaml. Go to a project's folder, or make one: cookref init."

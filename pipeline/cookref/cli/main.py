@@ -71,9 +71,11 @@ def resolve(
 def init(directory: Path) -> None:
     """Make a DVC project that trains and scores models."""
     from cookref.cli.project import create_project
+    from cookref.runtime.extras import INSTALL_PIPELINE
 
     create_project(directory)
     print(f"Made a project in {directory}. Go there and run: dvc repro")
+    print(f"That needs the `pipeline` extra: {INSTALL_PIPELINE}.")
 
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})

@@ -1,6 +1,6 @@
 """`cookref init`: a copy of the repository's own DVC project.
 
-The library is copied too. DVC tracks its modules as dependencies, and researchers edit them.
+The library is copied too. DVC tracks it as a dependency, and researchers edit it.
 """
 
 import shutil

@@ -16,6 +16,7 @@ from pathlib import Path
 from cookref.errors import BadVideoError
 from cookref.runtime.executor import RunParams, run_all
 from cookref.runtime.progress import notify, progress
+from cookref.store.code import code_digest, content_digest
 from cookref.store.files import atomic, work_folder
 from cookref.store.hashing import bytes_digest, digest, file_digest
 
@@ -24,7 +25,7 @@ from cookref.store.hashing import bytes_digest, digest, file_digest
 class Job:
     video_id: str
     inputs: object  # All that the result depends on, apart from the code.
-    write: Callable[[Path], None]
+    write: partial[None]  # It takes the shard's path.
 
 
 def shard_path(folder: Path, video_id: str) -> Path:
@@ -46,11 +47,7 @@ def clear_store(folder: Path) -> None:
 
 def build_shards(jobs: Sequence[Job], out: Path, run: RunParams, uses_model: bool = True) -> None:
     clear_store(out)
-    code = code_version()
-    homes = {
-        job.video_id: work_folder() / "shards" / digest((out.name, code, job.inputs))
-        for job in jobs
-    }
+    homes = {job.video_id: _home(job, out.name) for job in jobs}
     missing = [job for job in jobs if not _link_if_whole(homes[job.video_id], out, job)]
     distinct = {homes[job.video_id]: job for job in missing}
     notify(f"{out.name}: {len(distinct)} to compute, {len(jobs) - len(missing)} from the cache")
@@ -69,14 +66,6 @@ def build_shards(jobs: Sequence[Job], out: Path, run: RunParams, uses_model: boo
             notify(f"Skipped {job.video_id}, and masked its steps. {faults[homes[job.video_id]]}")
 
 
-def code_version() -> str:
-    """A hash of the library modules that this stage has imported."""
-    modules = (
-        module for name, module in sorted(sys.modules.items()) if name.startswith("cookref.")
-    )
-    return digest([file_digest(module.__file__) for module in modules if module.__file__])
-
-
 def prune_shards(features: Path) -> tuple[int, int]:
     """Delete the shards that no output or DVC cache holds; return their number and bytes."""
     # An output may be a copy, or a link to DVC's own copy of the same bytes.
@@ -87,6 +76,14 @@ def prune_shards(features: Path) -> tuple[int, int]:
     for path in unused:
         path.unlink()
     return len(unused), size
+
+
+def _home(job: Job, store: str) -> Path:
+    """The stage's own file counts, but what else it imports only makes the job's inputs."""
+    writer = sys.modules[job.write.func.__module__].__spec__
+    assert writer
+    code = code_digest(writer.name), content_digest(Path(sys.argv[0]))
+    return work_folder() / "shards" / digest((store, code, job.inputs))
 
 
 def _produce(write: Callable[[Path], None]) -> bytes | str:
