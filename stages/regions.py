@@ -14,6 +14,9 @@ from cookref.runtime.executor import RunParams
 from cookref.store.files import write_text
 from cookref.store.hashing import digest, file_digest
 from cookref.store.shards import Job, build_shards, shard_path, shards_in
+from cookref.video.store import read_jpegs
+from cookref.vision.best_frames import Choice
+from cookref.vision.key_frames import distinct_key_times
 from cookref.vision.params import FrameFeatureParams, RegionParams
 from cookref.vision.proposals import Proposer
 from cookref.vision.region_store import import_regions
@@ -55,10 +58,19 @@ def _wanted_times(corpus: Corpus, taught: set[str]) -> dict[str, set[float]]:
             wanted[box.video_id].add(box.time_seconds)
     used = {*taught, *wanted, *(recipe.id for recipe in scored_recipes(corpus, split))}
     for video_id, path in shards_in(FEATURES / "best_frames").items():
-        for steps in read_choices(path).values() if video_id in used else ():
-            for choice in steps.values():
-                wanted[video_id].update(choice.times if video_id in taught else choice.key_times)
-    return wanted
+        if video_id in used:
+            choices = [own for steps in read_choices(path).values() for own in steps.values()]
+            times = [time for choice in choices for time in choice.times]
+            wanted[video_id].update(
+                times if video_id in taught else _keys(video_id, choices, times)
+            )
+    return {video_id: times for video_id, times in wanted.items() if times}
+
+
+def _keys(video_id: str, choices: list[Choice], times: list[float]) -> list[float]:
+    frames = shard_path(FEATURES / "frames", video_id)
+    jpegs = dict(zip(times, read_jpegs(frames, times), strict=True))
+    return [time for choice in choices for time in distinct_key_times(choice, jpegs)]
 
 
 if __name__ == "__main__":

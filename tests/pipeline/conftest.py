@@ -86,7 +86,6 @@ def run_first(installed, folder):
         if not path.name.startswith(KEPT):
             path.unlink()
     project.set(
-        regions={"pixels": 224},
         frames={"min_per_step": 1, "max_per_step": 1},
         train={"epochs": 8, "min_updates": 1},
     )

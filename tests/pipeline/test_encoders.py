@@ -26,7 +26,9 @@ def test_new_weights_in_a_model_folder_reach_the_stages_that_load_them(fresh):
     (fresh.root / "own" / "model.safetensors").write_text("other")
     changed = {f"data/inputs/{name}" for name, _ in stock(fresh).items() - before.items()}
     stages = yaml.safe_load((fresh.root / "dvc.yaml").read_text())["stages"]
-    unaffected = {name for name, stage in stages.items() if changed.isdisjoint(stage["deps"])}
+    unaffected = {
+        name for name, stage in stages.items() if changed.isdisjoint(stage.get("deps", ()))
+    }
     assert unaffected == {"code", "videos", "corpus", "frames", "best_frames", "evaluate"}
 
 

@@ -51,7 +51,11 @@ def test_regions_are_found_only_where_used_and_another_split_retrains_nothing(pr
 def test_a_fusion_reruns_only_training_and_what_follows_and_its_gain_shows(project):
     for path in [*SAMPLE.glob("corpus/en_*/choice-*"), *SAMPLE.glob("videos/choice-*")]:
         shutil.copy(path, project.root / path.relative_to(ROOT))
-    project.set(model={"members": 1}, train={"min_updates": 150, "reorder": 0, "splice": 0})
+    project.set(
+        regions={"pixels": 224},
+        model={"members": 1},
+        train={"min_updates": 150, "reorder": 0, "splice": 0},
+    )
     project.dvc("repro")
     run("git", "add", "--all", cwd=project.root)
     run("git", "commit", "--message=Text alone", cwd=project.root)
@@ -89,6 +93,7 @@ def test_temp_and_queued_experiments_run_their_own_copy_of_the_code_and_find_unt
 
 
 def test_the_papers_systems_run(project):
+    project.set(regions={"pixels": 224})
     project.dvc(
         "exp",
         "run",
@@ -107,6 +112,7 @@ def test_the_papers_systems_run(project):
 
 
 def test_mmar_with_a_video_encoder_trains_and_then_resolves_a_video(project):
+    project.set(regions={"pixels": 224})
     extra = ["model.fusion=video_xclip", "train.epochs=2", "text_features.frozen_layers=8"]
     preset = (ROOT / "presets" / "mmar").read_text().split()
     output = project.dvc("exp", "run", *preset, *(f"-S{setting}" for setting in extra))

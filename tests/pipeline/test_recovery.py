@@ -135,7 +135,7 @@ def test_features_from_another_encoder_are_refused(project):
 
 def test_a_users_own_regions_and_clips_patch_map_both_serve(project):
     (project.root / "own").mkdir()
-    project.set(model={"localization": "joint"})
+    project.set(regions={"pixels": 224}, model={"localization": "joint"})
     project.stage("regions")
     for path in (project.root / "features" / "regions").glob("*.parquet"):
         table = pd.read_parquet(path).drop(columns=["scale", "shift"])
