@@ -53,6 +53,7 @@ model:
   pair_features: true
   mention_vectors: false
   rounds: 3
+  recurrent: false
   members: 3
   tuned_layers: 0
   lora_rank: 16

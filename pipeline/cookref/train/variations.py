@@ -24,15 +24,14 @@ from cookref.train.teachers import WHOLE
 
 Encode = Callable[[Sequence[Example]], list[Example]]
 _LONGEST_EXCERPT = 3
-OPENINGS = 0.0
 _PUNCTUATION = re.compile(r'[.,;:!?](?!\w)|[()"\u2026\u2013\u2014]')
 
 
 class Variations:
     """Rewrites shares of the recipes whose steps have one verb each, and splices the others.
 
-    Some get other word orders, twice as many give a terse excerpt, and some get long sentences.
-    The corpus has no recipe as short as "Wash rice. Cook.", which the encoder reads differently.
+    Some get other word orders, and some get long sentences. Twice as many of either kind also give
+    a short excerpt, since the encoder reads a text as short as "Wash rice. Cook." differently.
     Some transcripts lose their commas, as automatic captions have none.
     """
 
@@ -49,7 +48,7 @@ class Variations:
         kept = [own for own in examples if own.convention not in ("steps", *SPOKEN)]
         changed = list(self._splices([own for own in kept if own.convention in WHOLE], rng))
         for own in (own for own in kept if own.convention in WHOLE):
-            if rng.random() < OPENINGS:
+            if rng.random() < 2 * self._reorder:
                 part = slice(rng.randint(2, _LONGEST_EXCERPT))
                 changed.append(_of_steps(own, excerpt(own.recipe, part), part))
         for own in (own for own in examples if own.convention in SPOKEN):
