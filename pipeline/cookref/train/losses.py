@@ -24,6 +24,8 @@ from cookref.train.teachers import EXACT, WHOLE
 _RELATION_WEIGHTS = {"coreference": 1.0, "near_identity": 1.0, "bridging": 3.0}
 _BESIDE_A_VERB = 0.1  # Corpora differ on whether "stir in" and "allow to cool" are one verb.
 _NO_MENTION = 0.3
+# Loose labels give no link a loss of its own. With less, web recipes lose their foods on dev.
+_BEST_LOOSE_LINK = 7.0
 # In a misheard transcript much goes unlabelled, so a missing label says little.
 _UNLABELLED_SPEECH = 0.25
 
@@ -132,7 +134,7 @@ def link_losses(
         choosing = _binary(logits, is_right, (labels >= UNLINKED).float())
         # Belief that is split among several good links would leave each below the threshold.
         candidates = graph.to_band(logits.masked_fill(~is_loose & (is_right == 0), -1e4), -1e4)
-        weights = graph.to_band(is_loose + best_weight * (is_loose + is_right)).amax(1)
+        weights = graph.to_band(_BEST_LOOSE_LINK * is_loose + best_weight * is_right).amax(1)
         choosing = choosing + (F.softplus(-candidates.amax(2)) * weights).sum()
     named = ((labels >= 0) & ~graph.is_result[graph.antecedents]).nonzero()[:, 0]
     naming = F.cross_entropy(
