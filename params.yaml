@@ -34,6 +34,7 @@ text_map:
 regions:
   detector: google/owlvit-base-patch32
   pixels: 768
+  shape: own # own (the frame's, in 7/12 of the patches), square
   top_k: 50
   features: detector # detector, clip, or a folder of your own
 

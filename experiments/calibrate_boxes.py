@@ -77,7 +77,7 @@ def gather(folder: Path) -> tuple[CalibratedLocator, list[Case]]:
     detect = Proposer(vision.regions, vision.frame_features).encode_phrases
     known = Calibration(
         siglip.encode_texts(common_things(corpus)),
-        torch.cat([film.vectors for film in films.values()]).mean(0),
+        torch.cat([film.glances.vectors for film in films.values()]).mean(0),
         detect(["food"])[0],
         detect(["a bowl", "a pan", "a plate"]),
         *[torch.zeros(0)] * 4,

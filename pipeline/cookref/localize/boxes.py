@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from torch import Tensor
 
 from cookref.localize.locator import Find, KeyFrame, Locator, Reading
 from cookref.localize.tracks import Sighting, follow
@@ -12,6 +11,7 @@ from cookref.recipe.records import Box, Mention, Recipe, Step
 from cookref.runtime.progress import progress
 from cookref.video.changes import is_unchanged, thumbnail
 from cookref.vision.best_frames import Choice
+from cookref.vision.glances import Glances
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,8 +21,7 @@ class Film:
     times: Sequence[float]  # Of the sampled frames.
     jpegs: Mapping[float, bytes]
     sizes: Mapping[float, tuple[int, int]]
-    glances: Sequence[float]  # Of those that have a vector.
-    vectors: Tensor
+    glances: Glances
     key_frame: Callable[[float], KeyFrame]
 
 
@@ -55,7 +54,7 @@ def _tracked(
     for key in map(times.index, choice.key_times):
         if not any(is_unchanged(frames[key], frames[other]) for other in keys):
             keys.append(key)
-    around = film.vectors[list(segment.among(film.glances))].mean(0)
+    around = film.glances.within(segment).vectors.mean(0)
     found = [find(number, film.key_frame(times[key]), around) for key in keys]
     for row, mention in enumerate(step.mentions):
         sightings = [

@@ -1,7 +1,7 @@
 """Boxes for a corpus's recipes, from the pipeline's stores."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,8 @@ from cookref.video.store import read_jpegs, read_sizes, sampled_times
 from cookref.vision.region_store import read_regions
 from cookref.vision.step_store import read_choices, read_frame_vectors, read_step_vectors
 
+_READINGS_KEPT = 16  # Those of one video, and of the one before.
+
 
 def localize(
     model: JointModel,
@@ -35,12 +37,13 @@ def localize(
     """The predicted recipes with their boxes, and every method's answer for each gold box."""
     locator, filmed = load_locator(model, folder), stores.shards("regions")
 
-    @cache
+    @lru_cache(_READINGS_KEPT)
     def read(row: int, is_gold: bool) -> Reading:
         return stored_reading(locator, examples[row], (given if is_gold else found)[row], stores)
 
     ids, has_gold_only = [example.recipe.id for example in examples], found is given
     english = [n for n, e in enumerate(examples) if e.recipe.language == "en" and ids[n] in filmed]
+    before = dict(zip(english, english[-1:] + english[:-1], strict=True))
     recipes: list[Recipe] = []
     rows: list[dict[str, Any]] = []
     for video_id, group in groupby(progress(range(len(ids)), "Localizing"), ids.__getitem__):
@@ -56,7 +59,7 @@ def localize(
         if own_boxes := boxes.get(video_id):
             gold = {language: read(row, True) for language, row in own.items()}
             predicted = None if has_gold_only else read(own["en"], False)
-            other = english[english.index(own["en"]) - 1]
+            other = before[own["en"]]
             foreign = None if other == own["en"] else read(other, has_gold_only)
             rows += answers(locator, gold, predicted, foreign, own_boxes, film.key_frame)
     return recipes, rows
@@ -77,6 +80,4 @@ def stored_film(stores: Stores, video_id: str) -> Film:
     sizes = read_sizes(frames)
     jpegs = dict(zip(sizes, read_jpegs(frames, list(sizes)), strict=True))
     keys = {time: KeyFrame(jpegs[time], own) for time, own in read_regions(regions).items()}
-    return Film(
-        sampled_times(frames), jpegs, sizes, *read_frame_vectors(features), keys.__getitem__
-    )
+    return Film(sampled_times(frames), jpegs, sizes, read_frame_vectors(features), keys.__getitem__)

@@ -25,12 +25,8 @@ from cookref.video.sampling import sample_times
 from cookref.video.segments import segments_of
 from cookref.video.still import Still
 from cookref.vision.best_frames import Choice, choose_frames
-from cookref.vision.frame_features import (
-    LEAST_GLANCES,
-    encode_frames,
-    glance_times,
-    load_frame_encoder,
-)
+from cookref.vision.frame_features import glance, load_frame_encoder
+from cookref.vision.glances import LEAST_GLANCES, Glances
 from cookref.vision.passages import Encoded, step_passages
 from cookref.vision.proposals import Proposer
 from cookref.vision.segments import load_segment_encoder
@@ -74,8 +70,7 @@ class _Viewing:
             TextMap.load(folder).steps,
             load_frame_encoder(vision.frame_features).encode_texts,
         )
-        self._glances: list[float] = []
-        self._vectors = torch.zeros(0, self._steps.shape[1])
+        self._glances = Glances([], torch.zeros(0, self._steps.shape[1]))
 
     def placed(self, place: Place) -> Recipe:
         """With estimated segments, for those steps that `place` finds."""
@@ -87,11 +82,11 @@ class _Viewing:
         if len(times) < count:
             raise self._too_short()
         self._see(times, [whole], LEAST_GLANCES * count)
-        shown = None
+        (times, vectors), shown = self._glances, None
         if self._model.config.model.localization == "calibrated":
-            shown = Calibration.load(self._folder).shown(self._steps, self._vectors).numpy()
-        likeness = (self._steps @ self._vectors.T).numpy()
-        return place(self._recipe, Sight(self._glances, whole.end_seconds, likeness, shown))
+            shown = Calibration.load(self._folder).shown(self._steps, vectors).numpy()
+        likeness = (self._steps @ vectors.T).numpy()
+        return place(self._recipe, Sight(times, whole.end_seconds, likeness, shown))
 
     def pictures(self, recipe: Recipe) -> Tensor | None:
         """Each step's vector for the model's fusion."""
@@ -104,9 +99,8 @@ class _Viewing:
             name = getattr(self._vision.segment_features, fusion)
             encoder = load_segment_encoder(fusion, name, config.format_version < 4)
             return encoder.encode([s.segment for s in recipe.steps], sorted(self._reel), self._reel)
-        pictures = torch.zeros(len(recipe.steps), self._vectors.shape[1])
-        for step, choice in choices.items():
-            pictures[step] = self._vectors[self._glances.index(choice.best_seconds)]
+        pictures = torch.zeros_like(self._steps)
+        pictures[list(choices)] = self._glances.at(own.best_seconds for own in choices.values())
         return pictures
 
     def with_boxes(self, example: Example, linked: Linked, given: bool) -> Recipe:
@@ -125,28 +119,24 @@ class _Viewing:
             return KeyFrame(reel[time], *proposer.propose([reel[time]]))
 
         locator = load_locator(self._model, self._folder)
-        film = Film(sorted(reel), reel, reel.sizes, self._glances, self._vectors, key_frame)
+        film = Film(sorted(reel), reel, reel.sizes, self._glances, key_frame)
         reading = reading_of(locator, example, linked, self._steps)
         return with_boxes(locator, reading, film, choices, given)
 
     def _choose(self, recipe: Recipe, steps: Sequence[int]) -> dict[int, Choice]:
         """Only steps that have not been seen yet cost any work."""
         segments = (recipe.steps[number].segment for number in steps)
-        unseen = [segment for segment in segments if segment and not segment.among(self._glances)]
+        unseen = [own for own in segments if own and not own.among(self._glances.times)]
         self._see(sample_times(self._footage, unseen, self._vision.frames), unseen)
-        return choose_frames(recipe, self._steps, self._glances, self._vectors)
+        return choose_frames(recipe, self._steps, self._glances)
 
     def _see(
         self, times: Sequence[float], segments: Sequence[Segment], least: int = LEAST_GLANCES
     ) -> None:
         stills = self._footage.stills(times, self._vision.frames.max_height) if times else ()
         self._reel.add(zip(times, progress(stills, "Decoding", len(times)), strict=True))
-        params = self._vision.frame_features
-        new = glance_times(times, segments, params.every, least)
-        vectors = encode_frames(self._reel, progress(new, "Watching"), params)
-        order = torch.tensor(self._glances + new, dtype=torch.float64).argsort()
-        self._glances = sorted(self._glances + new)
-        self._vectors = torch.cat([self._vectors, vectors])[order]
+        seen = glance(self._reel, times, segments, self._vision.frame_features, least)
+        self._glances = self._glances.joined(seen)
 
     def _too_short(self) -> CookrefError:
         return CookrefError(

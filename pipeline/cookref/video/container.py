@@ -38,3 +38,11 @@ def packets_of(file: InputContainer, stream: VideoStream) -> "Iterator[av.Packet
     # After the last packet, PyAV can trip over a stream that began midway, as in a broadcast.
     with suppress(IndexError):
         yield from (packet for packet in file.demux(stream) if packet.size)
+
+
+def clock_origin(start_time: int | None, first_picture_seconds: float) -> float:
+    """The timestamp in seconds that is time 0: a container's start, or an earlier picture."""
+    first = first_picture_seconds
+    start = first if start_time is None else start_time / av.time_base
+    # Sound that lies before 0 only primes its decoder, and is never played.
+    return min(start if first < 0 else max(start, 0), first)

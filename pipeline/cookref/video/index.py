@@ -10,7 +10,7 @@ from typing import NamedTuple
 import av
 
 from cookref.errors import BadVideoError
-from cookref.video.container import open_video, packets_of
+from cookref.video.container import clock_origin, open_video, packets_of
 from cookref.video.order import restamped, shown_order
 
 # Containers round their timestamps, Matroska to a millisecond.
@@ -38,8 +38,8 @@ class PacketIndex:
             self._tick = float(stream.time_base or 1)
             promised_frames, promised_seconds = stream.frames, (file.duration or 0) / av.time_base
             self.pixel_aspect = float(stream.sample_aspect_ratio or 1)
-            start_seconds = None if file.start_time is None else file.start_time / av.time_base
             format, delay = file.format.name, stream.codec_context.reorder_depth
+            start = file.start_time
         self.keys = [number for number, packet in enumerate(packets) if packet.is_key]
         self._stamp(packets, format, delay)
         # Frames before the first keyframe, or cut by an edit list, are never shown.
@@ -53,7 +53,7 @@ class PacketIndex:
         if not self.shown:
             raise BadVideoError(f"{path}: no frame is whole. Get the file again.")
         self.first_stamp_seconds = self.shown[0] * self._tick
-        self._origin = _origin_seconds(start_seconds, self.first_stamp_seconds) / self._tick
+        self._origin = clock_origin(start, self.first_stamp_seconds) / self._tick
         mean_length = (self.shown[-1] - self.shown[0]) / max(len(self.shown) - 1, 1)
         last_length = packets[self._packet[self.shown[-1]]].ticks or mean_length
         self.duration_seconds = (self.shown[-1] + last_length - self._origin) * self._tick
@@ -125,10 +125,3 @@ class PacketIndex:
         while self.stamps[self.keys[key]] > self.stamps[last]:
             key -= 1
         return range(self.keys[key], last + 1)
-
-
-def _origin_seconds(container_start: float | None, first_picture: float) -> float:
-    if container_start is None:
-        return first_picture
-    # Sound that lies before 0 only primes its decoder, and is never played.
-    return min(container_start if first_picture < 0 else max(container_start, 0), first_picture)

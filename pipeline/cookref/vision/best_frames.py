@@ -1,12 +1,12 @@
 """Choosing the frames that stand for each step."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from jaxtyping import Float
 from torch import Tensor
 
 from cookref.recipe.records import Recipe
+from cookref.vision.glances import Glances, spread
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,17 +26,12 @@ class Choice:
 
 
 def choose_frames(
-    recipe: Recipe,
-    steps: Float[Tensor, "step dim"],
-    times: Sequence[float],
-    frames: Float[Tensor, "frame dim"],
+    recipe: Recipe, steps: Float[Tensor, "step dim"], glances: Glances
 ) -> dict[int, Choice]:
     """By step number. A step with no frame in its segment is left out."""
     choices = {}
     for number, step in enumerate(recipe.steps):
-        if step.segment and (inside := step.segment.among(times)):
-            likeness = frames[inside.start : inside.stop].float() @ steps[number]
-            best = inside[int(likeness.argmax())]
-            thirds = {times[inside[(2 * third + 1) * len(inside) // 6]] for third in range(3)}
-            choices[number] = Choice(times[best], tuple(sorted(thirds)))
+        if step.segment and (own := glances.within(step.segment)).times:
+            best = own.times[int((own.vectors @ steps[number]).argmax())]
+            choices[number] = Choice(best, tuple(sorted(set(spread(own.times, 3)))))
     return choices

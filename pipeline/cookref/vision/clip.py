@@ -7,13 +7,13 @@ from typing import Any
 import torch
 import torch.nn.functional as F
 from jaxtyping import Float
-from torch import Tensor, nn
+from torch import Tensor
 
 from cookref.errors import CookrefError
-from cookref.runtime.device import device, fast_dtype, loaded_once
+from cookref.runtime.device import device, frozen_dtype, loaded_once
 from cookref.runtime.hub import model_folder
 from cookref.video.pictures import Picture, from_jpeg
-from cookref.vision.blocks import FrozenBlock, SummaryBlock
+from cookref.vision.blocks import FrozenBlock, SummaryBlock, at_fastest
 from cookref.vision.params import FrameFeatureParams
 from cookref.vision.pixels import Preprocessing, fitted_batches
 
@@ -43,7 +43,7 @@ class Clip:
             self.model = open_clip.CLIP(**config)
         try:
             self.model.load_state_dict(
-                {k: v.to(device(), fast_dtype()) for k, v in tensors.items()}, assign=True
+                {k: v.to(device(), frozen_dtype()) for k, v in tensors.items()}, assign=True
             )
         except RuntimeError:
             raise CookrefError(
@@ -54,13 +54,13 @@ class Clip:
         self.model.attn_mask = torch.full((length, length), -torch.inf, device=device()).triu(1)
         self.model.eval().requires_grad_(False)
         visual = self.model.visual
+        self._preprocessing = Preprocessing.of_open_clip(params.weights, visual.image_size[0])
         if config.get("quick_gelu") and getattr(visual, "pool_type", None) == "tok":
             *blocks, last = visual.transformer.resblocks
-            visual.transformer.resblocks = nn.ModuleList(
-                [*map(FrozenBlock.of_open_clip, blocks), SummaryBlock(last)]
-            )
+            example = visual._embeds(self._preprocessing.example(visual.image_size[0]))
+            frozen = at_fastest(map(FrozenBlock.of_open_clip, blocks), example)
+            visual.transformer.resblocks = frozen.append(SummaryBlock(last))
         self._tokenize = cache(lambda: open_clip.get_tokenizer(params.architecture))
-        self._preprocessing = Preprocessing.of_open_clip(params.weights, visual.image_size[0])
         self.width: int = self.model.visual.output_dim
 
     @torch.no_grad()

@@ -7,30 +7,31 @@ from jaxtyping import Float
 from torch import Tensor
 
 from cookref.recipe.records import Segment
+from cookref.runtime.device import precision
+from cookref.runtime.progress import progress
 from cookref.video.changes import is_unchanged, thumbnail
 from cookref.video.store import read_jpegs, sampled_times
 from cookref.vision.clip import Clip, load_clip
+from cookref.vision.glances import LEAST_GLANCES, Glances, glance_times
 from cookref.vision.params import FrameFeatureParams
 from cookref.vision.siglip import Siglip, load_siglip
 from cookref.vision.step_store import FRAME_FEATURES
-
-LEAST_GLANCES = 3
 
 
 def load_frame_encoder(params: FrameFeatureParams) -> Clip | Siglip:
     return load_siglip(params.weights) if params.is_siglip else load_clip(params)
 
 
-def glance_times(
-    times: Sequence[float], segments: Iterable[Segment], every: int, least: int = LEAST_GLANCES
-) -> list[float]:
-    """The sampled frames that get a vector: one in `every`, evenly spread in each segment."""
-    chosen = set()
-    for segment in segments:
-        inside = segment.among(times)
-        count = min(max(round(len(inside) / every), least), len(inside))
-        chosen |= {times[inside[(2 * n + 1) * len(inside) // (2 * count)]] for n in range(count)}
-    return sorted(chosen)
+def glance(
+    jpegs: Mapping[float, bytes],
+    times: Sequence[float],
+    segments: Iterable[Segment],
+    params: FrameFeatureParams,
+    least: int = LEAST_GLANCES,
+) -> Glances:
+    """At some of the sampled `times` in each segment."""
+    chosen = glance_times(times, segments, params.every, least)
+    return Glances(chosen, encode_frames(jpegs, progress(chosen, "Watching"), params))
 
 
 def encode_frames(
@@ -54,7 +55,7 @@ def encode_frames(
 def write_frame_features(
     frames: Path, segments: Sequence[Segment], params: FrameFeatureParams, path: Path
 ) -> None:
-    times = glance_times(sampled_times(frames), segments, params.every)
-    jpegs = dict(zip(times, read_jpegs(frames, times), strict=True))
-    vectors = encode_frames(jpegs, times, params).numpy()
-    FRAME_FEATURES.write(path, {"time_seconds": times, "vector": vectors}, params.weights)
+    times = sampled_times(frames)
+    seen = glance(dict(zip(times, read_jpegs(frames, times), strict=True)), times, segments, params)
+    columns = {"time_seconds": seen.times, "vector": seen.vectors.numpy()}
+    FRAME_FEATURES.write(path, columns, f"{params.weights} in {precision()}")

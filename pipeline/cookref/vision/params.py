@@ -32,6 +32,7 @@ class RegionParams(Params):
 
     detector: ModelName
     pixels: Annotated[int, Field(gt=0, multiple_of=32)]
+    shape: Literal["own", "square"] = "square"  # As models before format 5 have it.
     top_k: PositiveInt
     features: str  # "detector", "clip", or a folder of the user's own.
 

@@ -11,6 +11,7 @@ from torch import Tensor
 
 from cookref.recipe.records import Recipe
 from cookref.text.document import Document
+from cookref.text.pooling import word_means
 from cookref.text.spelling import trigrams
 
 _SPELLING_WIDTH = 2048
@@ -43,11 +44,7 @@ def mention_passages(own: Encoded) -> Passages:
 def _passages(own: Encoded, spans: Sequence[tuple[int | str, int, int, int]]) -> Passages:
     """Features are meaning, spelling, and a constant for the intercept."""
     recipe, document, pieces = own
-    owners = torch.from_numpy(document.piece_words) + 1
-    words = torch.zeros(len(document.words) + 1, pieces.shape[1]).index_add(
-        0, owners, pieces.float().cpu()
-    )
-    words = (words / torch.bincount(owners)[:, None])[1:]
+    words = word_means(pieces, document.piece_words, len(document.words))
     words = F.normalize(words - words.mean(0))
     spelling = torch.from_numpy(
         np.stack([trigrams(w.form, _SPELLING_WIDTH) for w in document.words])

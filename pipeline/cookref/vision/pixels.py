@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,7 +14,7 @@ from jaxtyping import Float
 from torch import Tensor
 
 from cookref.errors import CookrefError
-from cookref.runtime.device import device, fast_dtype
+from cookref.runtime.device import device, frozen_dtype
 from cookref.runtime.hub import model_file, model_folder
 from cookref.runtime.threads import in_threads
 from cookref.store.files import read_text
@@ -84,13 +84,23 @@ class Preprocessing:
         resized = F.interpolate(planes, (height, width), mode=self.filter, antialias=True)
         return resized[0].permute(1, 2, 0).numpy()
 
-    def pixels(self, pictures: Sequence[Picture]) -> Float[Tensor, "picture rgb height width"]:
+    def pixels(
+        self, pictures: Sequence[Picture], dtype: torch.dtype | None = None
+    ) -> Float[Tensor, "picture rgb height width"]:
         # Whole rows at a time: arithmetic along an axis of three is not vectorised.
         rows = torch.from_numpy(np.stack(pictures)).to(device()).flatten(2).float()
         mean, std = (
             rows.new_tensor(own).repeat(rows.shape[2] // 3) * 255 for own in (self.mean, self.std)
         )
-        return rows.sub_(mean).div_(std).to(fast_dtype()).unflatten(2, (-1, 3)).permute(0, 3, 1, 2)
+        rows = rows.sub_(mean).div_(std).to(dtype or frozen_dtype())
+        return rows.unflatten(2, (-1, 3)).permute(0, 3, 1, 2)
+
+    def example(self, side: int) -> Float[Tensor, "1 rgb side side"]:
+        """Coloured clouds, always the same, which show 8-bit layers their inputs' usual sizes."""
+        rng, cells = np.random.default_rng(0), (2, 4, 8, 16, 32, 64)
+        layers = (rng.standard_normal((n, n, 3), np.float32) / n**0.5 for n in cells)
+        clouds = np.sum([self.stretch(own, side, side) for own in layers], axis=0)
+        return self.pixels([(128 + 64 * clouds).clip(0, 255)])
 
 
 def fitted_batches(
@@ -99,8 +109,9 @@ def fitted_batches(
     """Decoded and fitted to an encoder. While a GPU takes one batch, threads make the next."""
     size = on_gpu if device().type == "cuda" else on_cpu
     pictures = in_threads(lambda jpeg: fit(from_jpeg(jpeg)), jpegs, ahead=size)
-    while batch := list(islice(pictures, size)):
-        yield batch
+    for _, alike in groupby(pictures, np.shape):
+        while batch := list(islice(alike, size)):
+            yield batch
 
 
 def _side(size: Any) -> int:

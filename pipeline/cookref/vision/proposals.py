@@ -7,6 +7,7 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
+from cookref.runtime.device import precision
 from cookref.video.store import read_jpegs
 from cookref.vision.detector import load_detector
 from cookref.vision.frame_features import load_frame_encoder
@@ -26,11 +27,11 @@ class Proposer:
     @property
     def name(self) -> str:
         aligned = f" with {self.clip.weights}" * (self.params.features == "clip")
-        return self.params.detector + aligned
+        return f"{self.params.detector}{aligned} in {precision()}, {self.params.shape} shape"
 
     def propose(self, jpegs: Sequence[bytes]) -> Iterator[Regions]:
         detector = load_detector(self.params.detector)
-        proposals = detector.propose(jpegs, self.params.pixels, self.params.top_k)
+        proposals = detector.propose(jpegs, self.params)
         if self.params.features != "clip":
             return proposals
         return (

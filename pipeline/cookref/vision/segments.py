@@ -11,6 +11,7 @@ from cookref.recipe.records import Segment
 from cookref.runtime.device import loaded_once
 from cookref.video.pictures import from_jpeg
 from cookref.video.store import read_jpegs, sampled_times
+from cookref.vision.glances import spread
 from cookref.vision.pixels import Preprocessing
 from cookref.vision.pretrained import load_pretrained
 from cookref.vision.step_store import STEP_VECTORS
@@ -51,11 +52,9 @@ class SegmentEncoder:
         vectors, prepare = torch.zeros(len(segments), self.width), self._preprocessing
         for row, segment in enumerate(segments):
             if segment and (inside := segment.among(times)):
-                spread = (
-                    inside[(2 * i + 1) * len(inside) // (2 * self._frames)]
-                    for i in range(self._frames)
-                )
-                pixels = prepare.pixels([prepare.fit(from_jpeg(jpegs[times[i]])) for i in spread])
+                chosen = spread(times[inside.start : inside.stop], self._frames)
+                pictures = [prepare.fit(from_jpeg(jpegs[time])) for time in chosen]
+                pixels = prepare.pixels(pictures, self._model.dtype)
                 vectors[row] = self._pooled(pixels).float().cpu()
         return F.normalize(vectors)
 

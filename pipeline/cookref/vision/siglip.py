@@ -1,7 +1,10 @@
 """SigLIP: vectors of frames, of their parts and of English text, in one space."""
 
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections import OrderedDict
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from itertools import tee
+from typing import Any, NamedTuple
 
 import torch
 import torch.nn.functional as F
@@ -9,14 +12,19 @@ from jaxtyping import Float
 from tokenizers import Tokenizer
 from torch import Tensor
 
-from cookref.runtime.device import device, loaded_once
+from cookref.runtime.device import device, frozen_dtype, loaded_once
+from cookref.runtime.eight_bits import use_eight_bits
 from cookref.runtime.hub import model_folder
+from cookref.store.hashing import bytes_digest
 from cookref.video.pictures import Picture, from_jpeg
+from cookref.vision.blocks import FrozenBlock, at_fastest
 from cookref.vision.pixels import Preprocessing, fitted_batches
-from cookref.vision.pretrained import load_pretrained
+from cookref.vision.pretrained import load_pretrained, release_file
 
 _MASKED = 1e-12
 _FAINT = 4  # Of 255.
+_FRAMES_REMEMBERED = 320  # Those of twenty minutes, in 100 MB.
+_EXAMPLE_TEXT = "chop two onions, fry them in a pan of hot oil until golden, and add the rice"
 
 
 class Parts(NamedTuple):
@@ -31,34 +39,35 @@ class Parts(NamedTuple):
 
 
 class Siglip:
+    """Each side is loaded when it is first needed. Only English needs that for text."""
+
     def __init__(self, model: str) -> None:
-        self._model = load_pretrained("SiglipModel", model)
-        self._preprocessing = Preprocessing.of_transformers(model)
-        self._tokenizer = Tokenizer.from_file(
-            str(model_folder(model, "tokenizer.json") / "tokenizer.json")
-        )
-        # A text's vector is read at the last position, so none of the padding can be left out.
-        length = self._model.config.text_config.max_position_embeddings
-        self._tokenizer.enable_truncation(length)
-        self._tokenizer.enable_padding(length=length, pad_id=self._tokenizer.token_to_id("</s>"))
-        self.width: int = self._model.config.vision_config.hidden_size
+        self._name, self._preprocessing = model, Preprocessing.of_transformers(model)
+        # Key frames are among those that were just encoded, and so need no second pass.
+        self._recent: OrderedDict[str, Tensor] = OrderedDict()
+
+    @property
+    def width(self) -> int:
+        return int(self._vision.config.hidden_size)
 
     @torch.no_grad()
     def encode_frames(self, jpegs: Iterable[bytes]) -> Float[Tensor, "frame dim"]:
-        prepare = self._preprocessing
-        parts = [
-            self._model.vision_model(prepare.pixels(squares)).pooler_output.float()
-            for squares in fitted_batches(jpegs, prepare.fit, on_cpu=1, on_gpu=64)
-        ]
-        return F.normalize(torch.cat(parts)).cpu() if parts else torch.zeros(0, self.width)
+        jpegs, copies = tee(jpegs)
+        vectors = [torch.zeros(0, self.width)]
+        for squares in fitted_batches(jpegs, self._preprocessing.fit, on_cpu=1, on_gpu=64):
+            hidden = self._hidden(squares)
+            for own, jpeg in zip(hidden, copies, strict=False):
+                self._remember(jpeg, own)
+            vectors.append(self._pooled(hidden, torch.ones(1, hidden.shape[1]))[0][:, 0])
+        return torch.cat(vectors)
 
     @torch.no_grad()
     def encode_texts(self, texts: Sequence[str]) -> Float[Tensor, "text dim"]:
         row_of = {text: row for row, text in enumerate(dict.fromkeys(texts))}
         if not row_of:
             return torch.zeros(0, self.width)
-        tokens = torch.tensor([own.ids for own in self._tokenizer.encode_batch(list(row_of))])
-        parts = [self._model.text_model(own.to(device())).pooler_output for own in tokens.split(16)]
+        tokenize, model = self._text
+        parts = [model(own).pooler_output for own in tokenize(list(row_of)).split(16)]
         return F.normalize(torch.cat(parts).float()).cpu()[[row_of[text] for text in texts]]
 
     def encode_regions(self, jpeg: bytes, xyxy: Float[Tensor, "box 4"]) -> Tensor:
@@ -67,18 +76,68 @@ class Siglip:
     @torch.no_grad()
     def encode_parts(self, jpeg: bytes, xyxy: Float[Tensor, "box 4"]) -> Parts:
         """One pass serves all: SigLIP pools patches by attention, which can be kept to a part."""
-        prepare, vision = self._preprocessing, self._model.vision_model
-        picture, cells = prepare.fit(from_jpeg(jpeg)), prepare.side // vision.config.patch_size
-        hidden, cover = vision(prepare.pixels([picture])).last_hidden_state, _cover(xyxy, cells)
-        patches = cover.shape[1]
+        picture = self._preprocessing.fit(from_jpeg(jpeg))
+        known = self._recent.get(bytes_digest(jpeg))
+        hidden = self._hidden([picture]) if known is None else known[None]
+        patches, cells = hidden.shape[1], len(picture) // self._vision.config.patch_size
+        cover = _cover(xyxy, cells)
         masks = torch.cat([torch.ones(1, patches), cover, torch.eye(patches)])
-        head, bias = vision.head, (masks + _MASKED).log().to(hidden)
-        probes = head.probe.expand(1, len(masks), -1)
-        pooled, weights = head.attention(probes, hidden, hidden, attn_mask=bias)
-        vectors = F.normalize((pooled + head.mlp(head.layernorm(pooled)))[0].float()).cpu()
+        (vectors,), (weights,) = self._pooled(hidden, masks)
         whole, boxes, alone = vectors.split([1, len(cover), patches])
-        attention = weights[0, 0].float().cpu()
-        return Parts(whole[0], boxes, alone, cover, attention, _texture(picture, cells))
+        return Parts(whole[0], boxes, alone, cover, weights[0], _texture(picture, cells))
+
+    def _hidden(self, squares: Sequence[Picture]) -> Float[Tensor, "frame patch dim"]:
+        vision = self._vision
+        embedded = vision.embeddings(self._preprocessing.pixels(squares))
+        return vision.post_layernorm(vision.encoder(embedded).last_hidden_state).half()
+
+    def _pooled(
+        self, hidden: Float[Tensor, "frame patch dim"], masks: Float[Tensor, "part patch"]
+    ) -> tuple[Float[Tensor, "frame part dim"], Float[Tensor, "frame part patch"]]:
+        """Each part's unit vector, and how much of it each patch makes."""
+        head = self._vision.head
+        hidden, bias = hidden.to(head.probe), (masks + _MASKED).log().to(head.probe)
+        probes = head.probe.expand(len(hidden), len(masks), -1)
+        pooled, weights = head.attention(probes, hidden, hidden, attn_mask=bias)
+        vectors = (pooled + head.mlp(head.layernorm(pooled))).float()
+        return F.normalize(vectors, dim=2).cpu(), weights.float().cpu()
+
+    def _remember(self, jpeg: bytes, hidden: Tensor) -> None:
+        self._recent[bytes_digest(jpeg)] = hidden.to("cpu", copy=True)
+        if len(self._recent) > _FRAMES_REMEMBERED:
+            self._recent.popitem(last=False)
+
+    @cached_property
+    def _vision(self) -> Any:
+        example = self._preprocessing.example(self._preprocessing.side)
+        vision = _readied(self._load("SiglipVisionModel"), example)
+        # Of the pooling, this is most of the work for a key frame's 250 parts.
+        use_eight_bits(vision.head.mlp, lambda: vision(example))
+        return vision
+
+    @cached_property
+    def _text(self) -> tuple[Callable[[list[str]], Tensor], Any]:
+        model = self._load("SiglipTextModel")
+        file = model_folder(self._name, "tokenizer.json") / "tokenizer.json"
+        tokenizer, length = Tokenizer.from_file(str(file)), model.config.max_position_embeddings
+        # A text's vector is read at the last position, so none of the padding can be left out.
+        tokenizer.enable_truncation(length)
+        tokenizer.enable_padding(length=length, pad_id=tokenizer.token_to_id("</s>"))
+
+        def tokenize(texts: list[str]) -> Tensor:
+            return torch.tensor([own.ids for own in tokenizer.encode_batch(texts)], device=device())
+
+        return tokenize, _readied(model, tokenize([_EXAMPLE_TEXT]))
+
+    def _load(self, side: str) -> Any:
+        return load_pretrained(side, self._name, dtype=frozen_dtype())
+
+
+def _readied(side: Any, example: Tensor) -> Any:
+    blocks = map(FrozenBlock.of_transformers, side.encoder.layers)
+    side.encoder.layers = at_fastest(blocks, side.embeddings(example))
+    release_file(side)
+    return side
 
 
 def _texture(picture: Picture, cells: int) -> Float[Tensor, " patch"]:

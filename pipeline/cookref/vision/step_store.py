@@ -13,6 +13,7 @@ from torch import Tensor
 from cookref.recipe.records import Recipe
 from cookref.store.tables import VECTOR, Table, vectors
 from cookref.vision.best_frames import Choice, choose_frames
+from cookref.vision.glances import Glances
 
 _STEP = {"language": pa.string(), "step": pa.int32()}
 FRAME_FEATURES = Table("frame features", {"time_seconds": pa.float64(), "vector": VECTOR})
@@ -35,26 +36,28 @@ def write_step_vectors(by_language: Mapping[str | None, Tensor], model: str, pat
 def write_best_frames(
     recipes: Sequence[Recipe], step_vectors: Path, frame_features: Path, path: Path
 ) -> None:
-    times, frames = read_frame_vectors(frame_features)
+    glances = read_frame_vectors(frame_features)
     rows: list[dict[str, Any]] = []
     for recipe in recipes:
         steps = read_step_vectors(step_vectors, recipe.language, len(recipe.steps))
-        choices = choose_frames(recipe, steps, times, frames).items()
+        choices = choose_frames(recipe, steps, glances).items()
         rows += [
             {"language": recipe.language, "step": step} | asdict(choice) for step, choice in choices
         ]
     columns = {
         name: [row[name] for row in rows] for name in BEST_FRAMES.columns if name != "vector"
     }
-    best = frames[[times.index(time) for time in columns["best_seconds"]]]
+    best = glances.at(columns["best_seconds"])
     BEST_FRAMES.write(
         path, columns | {"vector": best.numpy()}, FRAME_FEATURES.made_by(frame_features)
     )
 
 
-def read_frame_vectors(path: Path) -> tuple[list[float], Tensor]:
+def read_frame_vectors(path: Path) -> Glances:
     table = FRAME_FEATURES.read(path)
-    return table["time_seconds"].to_pylist(), torch.from_numpy(vectors(table["vector"])).float()
+    return Glances(
+        table["time_seconds"].to_pylist(), torch.from_numpy(vectors(table["vector"])).float()
+    )
 
 
 def read_choices(path: Path) -> dict[str, dict[int, Choice]]:
