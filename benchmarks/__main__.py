@@ -17,12 +17,13 @@ from cookref.store.files import write_json
 COMPARISONS = {
     "recipes": "resolving.recipes",
     "best_frames": "frames.best_frames",
-    "proposals": "regions.proposals",
+    "boxes": "regions.boxes",
 }
 # The processor does not matter to these.
 COUNTS = {"epochs": "training.epochs"}
 ON_REQUEST = {
     "decoding": "frames.decoding",
+    "long_video": "regions.long_video",
     "commands": "interfaces.commands",
     "stages": "scaling.stages",
     "nothing_to_do": "scaling.nothing_to_do",

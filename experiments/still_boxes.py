@@ -23,6 +23,7 @@ import cookref
 from cookref import Segment, Step
 from cookref.corpus.boxes import stems
 from cookref.evaluate.intervals import interval
+from cookref.resolve.resolver import Resolver
 from cookref.runtime.progress import progress
 from cookref.vision.geometry import iou
 
@@ -39,6 +40,16 @@ def overlap(a: Any, b: Any) -> float:
     return float(iou(np.array(a), np.array(b)))
 
 
+def named_boxes(frame: dict[str, Any]) -> list[dict[str, Any]]:
+    return [box for box in frame["boxes"] if box["label"] != "(implicit)"]
+
+
+def resolved(resolver: Resolver, sentence: str, picture: Path) -> Step:
+    with tempfile.TemporaryDirectory() as video:
+        shutil.copy(picture, Path(video, "00000500.jpg"))
+        return resolver.resolve([Step(sentence, segment=Segment(0, 1))], video).steps[0]
+
+
 def main(manifest: Path, split: str = "test", model: Path | None = None) -> None:
     resolver, rng = cookref.load(model), random.Random(0)
     lines = map(json.loads, manifest.read_text("utf-8").splitlines())
@@ -46,15 +57,11 @@ def main(manifest: Path, split: str = "test", model: Path | None = None) -> None
     outcomes: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
     for frame in progress(frames, "Frames"):
         video_id = frame["video_id"]
-        if not (boxes := [box for box in frame["boxes"] if box["label"] != "(implicit)"]):
+        if not (boxes := named_boxes(frame)):
             continue
         other = rng.choice([line for line in frames if line["video_id"] != video_id])
-        with tempfile.TemporaryDirectory() as video:
-            shutil.copy(manifest.parent / frame["file"], Path(video, "00000500.jpg"))
-            own, foreign = (
-                resolver.resolve([Step(line["sentence"], segment=Segment(0, 1))], video).steps[0]
-                for line in (frame, other)
-            )
+        picture = manifest.parent / frame["file"]
+        own, foreign = (resolved(resolver, line["sentence"], picture) for line in (frame, other))
         right = [is_right(own, box) for box in boxes]
         outcomes["Right, end to end"][video_id] += right
         outcomes["Two distinct things, both right"][video_id] += [

@@ -6,7 +6,7 @@ import random
 import cv2
 import pytest
 import torch
-from transformers import CLIPImageProcessor, GitConfig, GitModel
+from transformers import CLIPImageProcessor, GitModel
 
 from cookref import Antecedent, Mention, Recipe, Segment, Step
 from cookref.link.batch import Example
@@ -27,6 +27,7 @@ from cookref.vision.frame_features import load_frame_encoder
 from cookref.vision.params import FrameFeatureParams, RegionParams, SegmentFeatureParams
 from cookref.vision.segments import SegmentEncoder
 from tests.support import SAMPLE, params
+from tests.vision.small_git import SIDE, small_git
 
 FOODS = [
     "carrot-soup",
@@ -56,21 +57,8 @@ def picture_vectors(fusion, jpegs, folder):
         return load_frame_encoder(params(FrameFeatureParams)).encode_frames(jpegs)
     model = params(SegmentFeatureParams).video_xclip
     if fusion == "video_git":
-        small = {
-            "hidden_size": 48,
-            "intermediate_size": 48,
-            "num_hidden_layers": 1,
-            "num_attention_heads": 2,
-        }
-        torch.manual_seed(0)
-        config = GitConfig(
-            vision_config=small | {"image_size": 64},
-            vocab_size=200,
-            num_image_with_embedding=2,
-            **small,
-        )
-        GitModel(config).save_pretrained(model := str(folder))
-        CLIPImageProcessor(size=64, crop_size=64).save_pretrained(folder)
+        small_git(frames=2, kind=GitModel).save_pretrained(model := str(folder))
+        CLIPImageProcessor(size=SIDE, crop_size=SIDE).save_pretrained(folder)
     segments = [Segment(second, second + 1) for second in range(len(jpegs))]
     return SegmentEncoder(fusion, model).encode(segments, range(len(jpegs)), dict(enumerate(jpegs)))
 

@@ -125,6 +125,7 @@ def test_a_model_in_format_3_still_gives_boxes(video, tmp_path):
         "weights": "timm/vit_base_patch32_clip_224.openai",
     }
     config["vision"] |= {"frame_features": clip, "picture_width": 512, "region_width": 512}
+    del config["vision"]["regions"]["shape"]
     (folder / "config.json").write_text(json.dumps(config))
     weights = load_file(folder / "model.safetensors")
     for name, kind in LOCALIZERS.items():

@@ -9,13 +9,7 @@ import torch
 import torch.nn.functional as F
 from PIL import Image
 from safetensors.torch import load_file, save_file
-from transformers import (
-    AutoImageProcessor,
-    GitConfig,
-    GitForCausalLM,
-    VideoMAEImageProcessor,
-    XCLIPModel,
-)
+from transformers import AutoImageProcessor, VideoMAEImageProcessor, XCLIPModel
 
 from cookref import CookrefError, Segment
 from cookref.runtime.hub import model_folder
@@ -25,6 +19,7 @@ from cookref.vision.clip import Clip
 from cookref.vision.params import FrameFeatureParams, SegmentFeatureParams
 from cookref.vision.segments import SegmentEncoder
 from tests.support import SAMPLE, params
+from tests.vision.small_git import SIDE, small_git
 
 
 @pytest.fixture(autouse=True)
@@ -64,20 +59,7 @@ def test_xclip_gives_the_video_vector_of_transformers(jpegs):
 @pytest.mark.parametrize("spelling", ["temperal", "temporal"])
 def test_a_git_for_video_gives_the_mean_of_what_its_decoder_sees(jpegs, spelling, tmp_path):
     """As git-base-vatex is converted: a captioner of six frames, with VideoMAE's processor."""
-    small = {
-        "hidden_size": 48,
-        "intermediate_size": 48,
-        "num_hidden_layers": 1,
-        "num_attention_heads": 2,
-    }
-    torch.manual_seed(0)
-    config = GitConfig(
-        vision_config=small | {"image_size": 64},
-        vocab_size=200,
-        num_image_with_embedding=6,
-        **small,
-    )
-    stock = GitForCausalLM(config).eval()
+    stock = small_git(frames=6)
     for embedding in stock.git.img_temporal_embedding:
         embedding.normal_()
     stock.save_pretrained(tmp_path)
@@ -86,7 +68,7 @@ def test_a_git_for_video_gives_the_mean_of_what_its_decoder_sees(jpegs, spelling
     assert f"git.img_{spelling}_embedding.5" in weights
     save_file(weights, file, {"format": "pt"})
     processor = VideoMAEImageProcessor(
-        size={"shortest_edge": 64}, crop_size={"height": 64, "width": 64}
+        size={"shortest_edge": SIDE}, crop_size={"height": SIDE, "width": SIDE}
     )
     processor.save_pretrained(tmp_path)
 

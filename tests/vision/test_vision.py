@@ -3,6 +3,7 @@
 import json
 from io import BytesIO
 
+import numpy as np
 import open_clip
 import pytest
 import torch
@@ -21,7 +22,9 @@ from cookref.video import read_frames
 from cookref.video.pictures import from_jpeg, to_jpeg
 from cookref.vision.clip import load_clip
 from cookref.vision.detector import load_detector
-from cookref.vision.frame_features import encode_frames, glance_times
+from cookref.vision.frame_features import encode_frames
+from cookref.vision.geometry import iou
+from cookref.vision.glances import glance_times
 from cookref.vision.params import FrameFeatureParams, RegionParams, SegmentFeatureParams
 from cookref.vision.pixels import Preprocessing
 from cookref.vision.siglip import load_siglip
@@ -30,6 +33,7 @@ from tests.support import SAMPLE, params
 CLIP = FrameFeatureParams(
     architecture="ViT-B-32-quickgelu", weights="timm/vit_base_patch32_clip_224.openai"
 )
+GOLD = json.loads((SAMPLE / "boxes" / "boxes.json").read_text())
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +41,9 @@ def jpegs():
     return list(map(to_jpeg, read_frames(SAMPLE / "videos" / "tomato-sauce.mp4", [1, 6])))
 
 
-@pytest.mark.parametrize(("precision", "least"), [("float32", 0.9995), ("bfloat16", 0.995)])
+@pytest.mark.parametrize(
+    ("precision", "least"), [("float32", 0.9995), ("bfloat16", 0.995), ("", 0.99)]
+)
 @torch.no_grad()
 def test_frame_vectors_equal_open_clips(jpegs, precision, least, monkeypatch):
     monkeypatch.setenv("COOKREF_PRECISION", precision)
@@ -59,10 +65,38 @@ def test_regions_are_among_those_of_transformers(jpegs, monkeypatch):
     usual = OwlViTForObjectDetection.from_pretrained(name, revision=revision)(**inputs)
     centre, size = usual.pred_boxes[0].chunk(2, dim=1)
     boxes = torch.cat([centre - size / 2, centre + size / 2], dim=1).clamp(0, 1)
-    (ours,) = load_detector(detector).propose(jpegs[:1], 768, 10)
+    (ours,) = load_detector(detector).propose(
+        jpegs[:1], params(RegionParams, shape="square", top_k=10)
+    )
     cosines, same = (ours.vector @ F.normalize(usual.class_embeds[0]).T).max(dim=1)
     assert cosines.min() > 0.999
     torch.testing.assert_close(ours.xyxy, boxes[same], atol=0.01, rtol=0)
+
+
+@pytest.mark.parametrize("pixels", [448, 768, 832])
+def test_in_its_own_shape_a_wide_tall_or_square_frame_gets_its_box(pixels):
+    (frame,) = read_frames(SAMPLE / "videos" / "carrot-soup.mp4", [1])
+    box = GOLD["carrot-soup"]["(0, 0, 0)"]["bboxes"][0]["bbox"]
+    carrot = frame[box["y"] :, box["x"] :][: box["h"], : box["w"]]
+    pictures, truths = [], []
+    for height, width in (360, 640), (640, 360), (400, 400):
+        top, left = height - box["h"] - 60, width - box["w"] - 50
+        pictures.append(np.tile(frame[0, 0], (height, width, 1)))
+        pictures[-1][top:-60, left:-50] = carrot
+        truths.append(torch.tensor([left / width, top / height, 1 - 50 / width, 1 - 60 / height]))
+    own = params(RegionParams, pixels=pixels)
+    detector = load_detector(own.detector)
+    found = detector.propose(map(to_jpeg, pictures), own)
+    for regions, truth in zip(found, truths, strict=True):
+        likeliest = regions.xyxy[regions.logits(detector.encode_texts(["a carrot"])).argmax()]
+        # The likeliest may leave out the leaves, as it does in a square.
+        assert (likeliest[:2] > truth[:2] - 0.03).all() and (likeliest[2:] < truth[2:] + 0.03).all()
+        assert iou(regions.xyxy, truth).max() > 0.7
+
+
+def test_a_model_that_names_no_shape_keeps_the_square_that_it_learnt_on():
+    earlier = params(RegionParams).model_dump(exclude={"shape"})
+    assert RegionParams(**earlier).shape == "square" != params(RegionParams).shape
 
 
 @pytest.mark.parametrize(
@@ -108,6 +142,16 @@ def test_siglip_gives_the_vectors_of_transformers_and_a_whole_box_is_the_frame(j
         assert F.cosine_similarity(vector, usual.image_embeds) > 0.995
     assert F.cosine_similarity(parts.boxes[1], usual.image_embeds) < 0.95
     assert F.cosine_similarity(ours.encode_texts(["Hello, onion."]), usual.text_embeds) > 0.995
+
+
+def test_a_frames_parts_are_the_same_whether_or_not_it_was_just_encoded(jpegs):
+    ours, box = load_siglip(params(FrameFeatureParams).weights), torch.tensor([[0, 0, 0.5, 0.6]])
+    mirrored = [to_jpeg(from_jpeg(own)[:, ::-1].copy()) for own in jpegs]
+    fresh = [ours.encode_parts(own, box) for own in mirrored]
+    ours.encode_frames(mirrored)
+    torch.testing.assert_close(
+        [ours.encode_parts(own, box) for own in mirrored], fresh, atol=0.01, rtol=0
+    )
 
 
 def test_a_frame_that_has_not_changed_takes_the_vector_of_the_one_before(jpegs):
