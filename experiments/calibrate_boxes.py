@@ -45,6 +45,7 @@ from stages._stage import CORPUS, FEATURES
 
 COMMON_THINGS, FOLDS, FOREIGN_DRAWS = 250, 5, 3
 PENALTY, APPEARANCE_SCALE = 3e-3, 1.5
+SAME_OBJECT_IOU = 0.3  # Low enough for a thing and its larger part to vote together.
 
 
 class Case(NamedTuple):
@@ -81,6 +82,7 @@ def gather(folder: Path) -> tuple[CalibratedLocator, list[Case]]:
         detect(["food"])[0],
         detect(["a bowl", "a pan", "a plate"]),
         *[torch.zeros(0)] * 4,
+        torch.tensor(SAME_OBJECT_IOU),
     )
     threshold = model.config.model.box_threshold
     locator = CalibratedLocator.of(known, threshold, TextMap.load(folder), detect, siglip)

@@ -16,6 +16,7 @@ from cookref import Segment, Step
 from cookref.cli.faults import Faults
 from cookref.cli.output import Inputs, output_for
 from cookref.export.page import Sheet
+from cookref.localize.calibration import Calibration
 from cookref.localize.localizers import LOCALIZERS
 from cookref.resolve import placer
 from cookref.store.shipped import SHIPPED_MODEL
@@ -112,6 +113,13 @@ def test_placing_is_told_what_is_shown_and_may_leave_steps_without_times(
     for segment in Segment(0.1, 0.4, estimated=True), None:
         first, second = resolver.resolve(["Wash the carrot.", "Boil the spaghetti."], video).steps
         assert bool(first.mentions[0].box) == bool(segment) and not second.mentions[0].box
+
+
+def test_an_earlier_calibration_votes_as_it_did(tmp_path):
+    tensors = load_file(SHIPPED_MODEL / "calibration.safetensors")
+    del tensors["same_object_iou"]
+    save_file(tensors, tmp_path / "calibration.safetensors")
+    assert float(Calibration.load(tmp_path).same_object_iou) == pytest.approx(0.4)
 
 
 def test_a_model_in_format_3_still_gives_boxes(video, tmp_path):

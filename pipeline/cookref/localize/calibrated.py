@@ -67,7 +67,7 @@ class CalibratedLocator:
             belief = self.belief(where, frame.regions)
             cues = in_view_cues(sought, where, belief, parts.whole, around, self.known)
             seen = (torch.stack(cues, dim=1) @ self.known.in_view).sigmoid()
-            boxes, support = vote(belief, frame.regions.xyxy)
+            boxes, support = vote(belief, frame.regions.xyxy, float(self.known.same_object_iou))
             # A thing that gets no box must not take a region from one that does.
             is_boxed = (seen >= self.threshold) & self.keeps_apart
             apart = apart & is_boxed & is_boxed[:, None]

@@ -1,13 +1,14 @@
 """What the default localizer knows beyond the frozen encoders. It is a file of the model folder."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import torch
 from jaxtyping import Float
 from torch import Tensor
 
+from cookref.localize.voting import SAME_OBJECT_IOU
 from cookref.store.shipped import CALIBRATION
 from cookref.store.tensors import read_tensors, write_tensors
 
@@ -27,6 +28,10 @@ class Calibration:
     appearance: Float[Tensor, " region_dim"]  # Of regions that cooks speak of, whatever the words.
     in_view: Float[Tensor, " cue"]
     step_shown: Float[Tensor, " 2"]
+    # Regions that overlap by more vote together. Earlier calibrations do not name it.
+    same_object_iou: Float[Tensor, ""] = field(
+        default_factory=lambda: torch.tensor(SAME_OBJECT_IOU)
+    )
 
     def save(self, folder: Path) -> None:
         tensors = {name: getattr(self, name).half() for name in self.__slots__}

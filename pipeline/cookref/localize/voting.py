@@ -7,17 +7,19 @@ from torch import Tensor
 
 from cookref.vision.geometry import iou
 
-_SAME_OBJECT_IOU = 0.4
+SAME_OBJECT_IOU = 0.4
 _SAME_BOX_IOU = 0.85  # Less is allowed: oil nearly fills its pan.
 _BEAM = 64
 
 
 def vote(
-    belief: Float[Tensor, "thing region"], xyxy: Float[Tensor, "region 4"]
+    belief: Float[Tensor, "thing region"],
+    xyxy: Float[Tensor, "region 4"],
+    same_object_iou: float = SAME_OBJECT_IOU,
 ) -> tuple[Float[Tensor, "thing region 4"], Float[Tensor, "thing region"]]:
     """Each region averaged with those that it overlaps, and the belief that it would be right."""
     overlaps = iou(xyxy[:, None], xyxy)
-    neighbours = (overlaps > _SAME_OBJECT_IOU) | torch.eye(len(xyxy), device=xyxy.device).bool()
+    neighbours = (overlaps > same_object_iou) | torch.eye(len(xyxy), device=xyxy.device).bool()
     weights = F.normalize((belief[:, None] + 1e-9) * neighbours, p=1, dim=2)
     return weights @ xyxy, belief @ ((overlaps - 0.5) * 10).sigmoid()
 
