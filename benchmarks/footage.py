@@ -7,6 +7,7 @@ from typing import Any
 
 import av
 import cv2
+from av.video.reformatter import Colorspace
 
 from benchmarks.harness import DATA
 from cookref import Segment, Step
@@ -38,6 +39,8 @@ def video(height: int) -> Path:
         with atomic(path) as scratch, av.open(str(scratch), "w", "mp4") as file:
             settings = {"preset": "veryfast", "crf": "23", "g": "150"}
             stream = file.add_stream("libx264", FPS, settings, width=size[0], height=size[1])
+            # The matrix that PyAV converts with. Untagged, each decoder would make its own guess.
+            stream.codec_context.colorspace = Colorspace.ITU601
             for shot in _shots():
                 file.mux(stream.encode(av.VideoFrame.from_ndarray(cv2.resize(shot, size), "rgb24")))
             file.mux(stream.encode())

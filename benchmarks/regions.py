@@ -15,6 +15,7 @@ from benchmarks.frames import EACH_SECOND
 from benchmarks.harness import Row, Scores, defaults, in_float32, race, row, within
 from benchmarks.interfaces import call
 from benchmarks.stock import StockDetector, StockSiglip, decoded
+from cookref.store.predictions import read_jsonl
 from cookref.video.webvtt import Line, to_webvtt
 from cookref.vision.best_frames import choose_frames
 from cookref.vision.glances import Glances, glance_times
@@ -110,10 +111,10 @@ def long_video() -> Iterator[Row]:
         film, recipe = Path(folder, "long.mp4"), Path(folder, "steps.vtt")
         write_looped(video(1080), times, film)
         recipe.write_text(to_webvtt(lines, "en"), "utf-8")
-        output = Path(folder, "out.json")
-        command = "cookref", "resolve", recipe, "--video", film, "--output", output
+        output = Path(folder, "out.jsonl")
+        command = "cookref", "resolve", recipe, "--video", film, "--format=json", "--output", output
         seconds, peaks = race({"ours": lambda _: call(*command)}, rounds=1)
-        boxed = sum(bool(own.box) for _, own in cookref.read(output).mentions())
+        boxed = sum(bool(own.box) for _, own in read_jsonl(output)[0].mentions())
     yield {
         "name": f"peak memory, {_LONG_MINUTES} minutes of 1080p",
         "ratio": round(_ALLOWED_GIGABYTES / peaks["ours"][0], 2),
