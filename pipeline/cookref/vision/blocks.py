@@ -13,6 +13,7 @@ from torch import Tensor, nn
 
 from cookref.runtime.device import fast_dtype, precision
 from cookref.runtime.eight_bits import use_eight_bits
+from cookref.runtime.heap import trim_heap
 from cookref.runtime.kernels import frozen_linear, self_attention
 
 # Quick GELU is silu(1.702 x) / 1.702. With the factors in the weights, it takes a single pass.
@@ -83,6 +84,7 @@ def at_fastest(blocks: Iterable[FrozenBlock], example: Tensor) -> nn.ModuleList:
         use_eight_bits(block, partial(block, example))
         example = block(example)
         ready.append(block)
+        trim_heap()
     return ready
 
 

@@ -37,13 +37,9 @@ class Detector:
         files = model_folder(model, "vocab.json", "merges.txt", "tokenizer_config.json")
         self._tokenizer = CLIPTokenizer.from_pretrained(files)
         self._preprocessing = Preprocessing.of_transformers(model)
-        # Loaded apart, the text side stays in its file, of which few words are ever read.
-        text, pictures = (
-            load_pretrained("OwlViTForObjectDetection", model, dtype=frozen_dtype())
-            for _ in range(2)
-        )
-        self._text, self._projection = text.owlvit.text_model, text.owlvit.text_projection
-        self._regions = PatchRegions(pictures, self._preprocessing.example(_EXAMPLE_SIDE))
+        whole = load_pretrained("OwlViTForObjectDetection", model, dtype=frozen_dtype())
+        self._text, self._projection = whole.owlvit.text_model, whole.owlvit.text_projection
+        self._regions = PatchRegions(whole, model, self._preprocessing.example(_EXAMPLE_SIDE))
 
     @torch.no_grad()
     def encode_texts(self, texts: Sequence[str]) -> Float[Tensor, "text dim"]:

@@ -15,14 +15,15 @@ from torch import Tensor, nn
 from cookref.runtime.eight_bits import use_eight_bits
 from cookref.runtime.kernels import frozen_linear
 from cookref.vision.blocks import FrozenBlock, at_fastest
-from cookref.vision.pretrained import release_file
+from cookref.vision.pretrained import layers_in_turn
 
+_LAYERS = "owlvit.vision_model.encoder.layers"
 _LAST_LAYERS = "dense2", "logit_shift", "logit_scale"
 
 
 class PatchRegions(nn.Module):
-    def __init__(self, model: Any, example: Float[Tensor, "1 rgb side side"]) -> None:
-        """It takes `model` apart."""
+    def __init__(self, model: Any, name: str, example: Float[Tensor, "1 rgb side side"]) -> None:
+        """It takes apart `model`, which was loaded from `name`."""
         super().__init__()
         self.vision, self.heads = model.owlvit.vision_model, model
         del model.owlvit
@@ -35,10 +36,10 @@ class PatchRegions(nn.Module):
         # bfloat16 would round a box's corners by several pixels.
         self.heads.box_head.dense2.float()
         canvas = example.shape[2] // self.patch_side
-        blocks = map(FrozenBlock.of_transformers, self.vision.encoder.layers)
+        layers = layers_in_turn(self.vision.encoder.layers, name, _LAYERS)
+        blocks = map(FrozenBlock.of_transformers, layers)
         self.vision.encoder.layers = at_fastest(blocks, self._tokens(example, canvas))
         use_eight_bits(self, lambda: self(example, canvas), keep=_LAST_LAYERS)
-        release_file(self)
 
     @torch.no_grad()
     def forward(

@@ -1,8 +1,10 @@
 """Loading transformers models from pinned files, with no random weights left in them."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import torch
+from safetensors import safe_open
 from torch import nn
 
 from cookref.errors import CookrefError
@@ -41,7 +43,16 @@ def load_pretrained(
     return loaded.to(device()).eval().requires_grad_(False)
 
 
-def release_file(module: nn.Module) -> None:
-    """Copy the weights that are left. While one is mapped, all that was read stays in memory."""
-    for weight in module.parameters():
-        weight.data = weight.data.clone()
+def layers_in_turn(layers: nn.ModuleList, model: str, name: str) -> Iterator[nn.Module]:
+    """Take each of the layers that the model's file calls `name`, with its weights copied anew.
+
+    All that has been read of a mapped file stays in memory while any of it is in use. This way,
+    the float weights of a layer that is turned into 8 bits are gone before the next are read.
+    """
+    path = model_folder(model, "model.safetensors") / "model.safetensors"
+    for number in range(len(layers)):
+        layer = layers.pop(0)
+        with safe_open(path, "pt") as file:
+            for part, weight in layer.named_parameters():
+                weight.data = file.get_tensor(f"{name}.{number}.{part}").to(weight, copy=True)
+        yield layer

@@ -19,7 +19,7 @@ from cookref.store.hashing import bytes_digest
 from cookref.video.pictures import Picture, from_jpeg
 from cookref.vision.blocks import FrozenBlock, at_fastest
 from cookref.vision.pixels import Preprocessing, fitted_batches
-from cookref.vision.pretrained import load_pretrained, release_file
+from cookref.vision.pretrained import layers_in_turn, load_pretrained
 
 _MASKED = 1e-12
 _FAINT = 4  # Of 255.
@@ -110,7 +110,7 @@ class Siglip:
     @cached_property
     def _vision(self) -> Any:
         example = self._preprocessing.example(self._preprocessing.side)
-        vision = _readied(self._load("SiglipVisionModel"), example)
+        vision = self._readied(self._load("SiglipVisionModel"), "vision_model", example)
         # Of the pooling, this is most of the work for a key frame's 250 parts.
         use_eight_bits(vision.head.mlp, lambda: vision(example))
         return vision
@@ -127,17 +127,16 @@ class Siglip:
         def tokenize(texts: list[str]) -> Tensor:
             return torch.tensor([own.ids for own in tokenizer.encode_batch(texts)], device=device())
 
-        return tokenize, _readied(model, tokenize([_EXAMPLE_TEXT]))
+        return tokenize, self._readied(model, "text_model", tokenize([_EXAMPLE_TEXT]))
 
     def _load(self, side: str) -> Any:
         return load_pretrained(side, self._name, dtype=frozen_dtype())
 
-
-def _readied(side: Any, example: Tensor) -> Any:
-    blocks = map(FrozenBlock.of_transformers, side.encoder.layers)
-    side.encoder.layers = at_fastest(blocks, side.embeddings(example))
-    release_file(side)
-    return side
+    def _readied(self, side: Any, name: str, example: Tensor) -> Any:
+        layers = layers_in_turn(side.encoder.layers, self._name, f"{name}.encoder.layers")
+        blocks = map(FrozenBlock.of_transformers, layers)
+        side.encoder.layers = at_fastest(blocks, side.embeddings(example))
+        return side
 
 
 def _texture(picture: Picture, cells: int) -> Float[Tensor, " patch"]:
