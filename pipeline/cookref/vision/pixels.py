@@ -107,7 +107,7 @@ def fitted_batches(
     jpegs: Iterable[bytes], fit: Callable[[Picture], Picture], on_cpu: int, on_gpu: int
 ) -> Iterator[list[Picture]]:
     """Decoded and fitted to an encoder. While a GPU takes one batch, threads make the next."""
-    size = on_gpu if device().type == "cuda" else on_cpu
+    size = on_cpu if device().type == "cpu" else on_gpu
     pictures = in_threads(lambda jpeg: fit(from_jpeg(jpeg)), jpegs, ahead=size)
     for _, alike in groupby(pictures, np.shape):
         while batch := list(islice(alike, size)):
