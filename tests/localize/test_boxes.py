@@ -16,6 +16,7 @@ from cookref import Segment, Step
 from cookref.cli.faults import Faults
 from cookref.cli.output import Inputs, output_for
 from cookref.export.page import Sheet
+from cookref.localize.calibration import Calibration
 from cookref.localize.localizers import LOCALIZERS
 from cookref.resolve import placer
 from cookref.store.shipped import SHIPPED_MODEL
@@ -114,6 +115,13 @@ def test_placing_is_told_what_is_shown_and_may_leave_steps_without_times(
         assert bool(first.mentions[0].box) == bool(segment) and not second.mentions[0].box
 
 
+def test_an_earlier_calibration_votes_as_it_did(tmp_path):
+    tensors = load_file(SHIPPED_MODEL / "calibration.safetensors")
+    del tensors["same_object_iou"]
+    save_file(tensors, tmp_path / "calibration.safetensors")
+    assert float(Calibration.load(tmp_path).same_object_iou) == pytest.approx(0.4)
+
+
 def test_a_model_in_format_3_still_gives_boxes(video, tmp_path):
     folder = shutil.copytree(SHIPPED_MODEL, tmp_path / "model")
     (folder / "calibration.safetensors").unlink()
@@ -125,6 +133,7 @@ def test_a_model_in_format_3_still_gives_boxes(video, tmp_path):
         "weights": "timm/vit_base_patch32_clip_224.openai",
     }
     config["vision"] |= {"frame_features": clip, "picture_width": 512, "region_width": 512}
+    del config["vision"]["regions"]["shape"]
     (folder / "config.json").write_text(json.dumps(config))
     weights = load_file(folder / "model.safetensors")
     for name, kind in LOCALIZERS.items():
