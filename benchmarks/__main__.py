@@ -20,7 +20,7 @@ COMPARISONS = {
     "boxes": "regions.boxes",
 }
 # The processor does not matter to these.
-COUNTS = {"epochs": "training.epochs"}
+COUNTS = {"operator_calls": "training.operator_calls"}
 ON_REQUEST = {
     "decoding": "frames.decoding",
     "long_video": "regions.long_video",

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from cookref.corpus.downloads import DOWNLOADS
+from cookref.corpus.downloads import DOWNLOADS, public_name
 from cookref.corpus.model_labelled import WRITTEN
 from cookref.corpus.params import DataParams
 from stages._stage import user_path
@@ -20,5 +20,6 @@ def _source(name: str) -> Path:
 
 def corpus_name(name: str, source: Path) -> str:
     """A copy of a public corpus goes by its name, wherever it lies."""
-    copies = (known for known, own in DOWNLOADS.items() if own.sha256 and own.is_copy(source))
-    return name if name in ("sample", "written", *DOWNLOADS) else next(copies, source.name)
+    if name in ("sample", "written", *DOWNLOADS):
+        return name
+    return public_name(source) or source.name

@@ -3,7 +3,7 @@
 from functools import partial
 
 from cookref.corpus.store import read_corpus
-from cookref.runtime.device import fast_dtype
+from cookref.runtime.device import precision
 from cookref.runtime.executor import RunParams
 from cookref.store.hashing import file_digest
 from cookref.store.shards import Job, build_shards, shards_in
@@ -19,7 +19,7 @@ def main() -> None:
     recipes, jobs = read_corpus(CORPUS / "recipes").by_video(), []
     for video_id, frames in shards_in(FEATURES / "frames").items():
         work = segments_of(recipes[video_id]), params
-        inputs = file_digest(frames), work, folder_digest(params.weights), fast_dtype()
+        inputs = file_digest(frames), work, folder_digest(params.weights), precision()
         jobs.append(Job(video_id, inputs, partial(write_frame_features, frames.absolute(), *work)))
     build_shards(jobs, FEATURES / "frame_features", read_params(RunParams))
 

@@ -9,7 +9,7 @@ from cookref.corpus.selection import box_lists, scored_recipes
 from cookref.corpus.store import read_corpus
 from cookref.evaluate.params import EvaluateParams
 from cookref.link.params import ModelParams
-from cookref.runtime.device import fast_dtype
+from cookref.runtime.device import precision
 from cookref.runtime.executor import RunParams
 from cookref.store.files import write_text
 from cookref.store.hashing import digest, file_digest
@@ -41,7 +41,7 @@ def main() -> None:
         jobs.append(
             Job(
                 video_id,
-                (file_digest(source), times, proposer, models, fast_dtype()),
+                (file_digest(source), times, proposer, models, precision()),
                 partial(write, source, times),
             )
         )

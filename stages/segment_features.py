@@ -18,7 +18,7 @@ def main() -> None:
     clear_store(out)
     if fusion == "none":
         return
-    from cookref.runtime.device import fast_dtype
+    from cookref.runtime.device import precision
     from cookref.vision.segments import write_segment_features
 
     model = getattr(read_params(SegmentFeatureParams), fusion)
@@ -30,7 +30,7 @@ def main() -> None:
             for r in recipes[video_id]
             for n, step in enumerate(r.steps)
         ]
-        inputs = file_digest(frames), steps, fusion, model, folder_digest(model), fast_dtype()
+        inputs = file_digest(frames), steps, fusion, model, folder_digest(model), precision()
         jobs.append(
             Job(
                 video_id,

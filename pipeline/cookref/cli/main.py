@@ -1,7 +1,5 @@
 """The commands and their options. Each imports its work only when run, so `--help` is instant."""
 
-import atexit
-import gc
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -132,7 +130,6 @@ def prune() -> None:
 
 def main() -> None:
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
-    atexit.register(gc.freeze)  # Otherwise the exit spends half a second on torch's objects.
     try:
         app()
     except (CookrefError, OSError) as error:

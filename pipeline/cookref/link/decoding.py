@@ -6,13 +6,10 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import torch
-import torch.nn.functional as F
-from jaxtyping import Float
 from torch import Tensor
 
 from cookref.link.batch import KINDS, NOMINAL, Batch, Example
 from cookref.link.clauses import Parse
-from cookref.link.graph import Graph
 from cookref.link.network import Network
 from cookref.link.pairs import RELATIONS
 from cookref.link.spans import Words
@@ -20,8 +17,6 @@ from cookref.recipe.flow import with_linked_inputs
 from cookref.recipe.records import Action, Antecedent, Ingredient, Mention, Recipe
 from cookref.text.document import batches
 from cookref.text.lemmas import plain_name
-
-_SAME_CLAUSE = 0.8  # A mention and its action's result are nearly the same thing.
 
 
 class Linked(NamedTuple):
@@ -56,10 +51,7 @@ class _Decoding:
         self._is_spoken = parse.is_spoken
         self._links = links = model.link(words, parse)
         self._graph = graph = links.graph
-        self._scores, support = links.probabilities, links.probabilities
-        if model.config.model.pair_features:  # The papers' systems take each pair alone.
-            self._scores, support = _pooled(links.probabilities, graph)
-        self._chosen = (support > threshold).nonzero()[:, 0]
+        self._chosen = (links.probabilities > threshold).nonzero()[:, 0]
         is_mention = ~graph.is_result
         if parse.doubt is not None:
             # A doubtful candidate span counts as a mention only if a link uses it.
@@ -158,7 +150,7 @@ class _Decoding:
             graph.antecedents,
             graph.nodes.unit[graph.antecedents],
             links.relations.argmax(1),
-            self._scores,
+            links.probabilities,
         )
         for node, target, clause, relation, score in _rows(
             *(c[self._chosen.flip(0)] for c in columns)
@@ -191,19 +183,6 @@ class _Decoding:
             tuple(_named(own, next(spans), e.recipe.language) for own in e.recipe.ingredients)
             for e in batch.examples
         ], listed
-
-
-def _pooled(beliefs: Float[Tensor, " pair"], graph: Graph) -> tuple[Tensor, Tensor]:
-    """Each pair's score, and the belief that speaks for choosing it.
-
-    An anaphor may surely have an antecedent, and its belief still be split among several. So all of
-    it speaks for the best link, and that within the link's own clause also counts for its score.
-    """
-    band = graph.to_band(beliefs)
-    is_best = F.one_hot(band.argmax(1), graph.reach).bool()
-    scores = band.maximum(is_best * _SAME_CLAUSE * graph.per_clause(band).clamp(max=1))
-    support = torch.where(is_best, band.sum(1, keepdim=True), band)
-    return graph.to_pairs(scores), graph.to_pairs(support)
 
 
 def _named(entry: Ingredient, span: tuple[int, int], language: str | None) -> Ingredient:

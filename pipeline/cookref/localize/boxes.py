@@ -9,9 +9,10 @@ from cookref.localize.locator import Find, KeyFrame, Locator, Reading
 from cookref.localize.tracks import Sighting, follow
 from cookref.recipe.records import Box, Mention, Recipe, Step
 from cookref.runtime.progress import progress
-from cookref.video.changes import is_unchanged, thumbnail
+from cookref.video.changes import thumbnail
 from cookref.vision.best_frames import Choice
 from cookref.vision.glances import Glances
+from cookref.vision.key_frames import distinct_key_times
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,10 +51,7 @@ def _tracked(
     assert segment is not None
     times = [film.times[row] for row in segment.among(film.times)]
     frames = [thumbnail(film.jpegs[time]) for time in times]
-    keys: list[int] = []
-    for key in map(times.index, choice.key_times):
-        if not any(is_unchanged(frames[key], frames[other]) for other in keys):
-            keys.append(key)
+    keys = list(map(times.index, distinct_key_times(choice, film.jpegs)))
     around = film.glances.within(segment).vectors.mean(0)
     found = [find(number, film.key_frame(times[key]), around) for key in keys]
     for row, mention in enumerate(step.mentions):

@@ -11,6 +11,7 @@ from torch import Tensor
 from cookref.runtime.device import device, loaded_once
 from cookref.runtime.hub import model_folder
 from cookref.runtime.progress import progress
+from cookref.text.pooling import word_means
 from cookref.vision.pretrained import load_pretrained
 
 MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -38,9 +39,8 @@ def word_vectors(texts: Sequence[Sequence[str]]) -> list[Float[Tensor, "word dim
         mask = torch.tensor([own.attention_mask for own in encoded], device=device())
         pieces = model(ids, mask).last_hidden_state.float().cpu()
         for run, own, states in zip(batch, encoded, pieces, strict=True):
-            owners = torch.tensor([-1 if word is None else word for word in own.word_ids])
-            belongs = (owners == torch.arange(len(run))[:, None]).float()
-            vectors.append(belongs @ states / belongs.sum(1, keepdim=True).clamp(min=1))
+            owners = [-1 if word is None else word for word in own.word_ids]
+            vectors.append(word_means(states, owners, len(run)))
     return list(torch.cat(vectors).split([len(words) for words in texts]))
 
 

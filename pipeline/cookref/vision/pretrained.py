@@ -10,6 +10,7 @@ from torch import nn
 from cookref.errors import CookrefError
 from cookref.runtime.device import device, fast_dtype
 from cookref.runtime.hub import model_folder
+from cookref.runtime.quiet import quiet_transformers
 
 
 def load_pretrained(
@@ -21,12 +22,8 @@ def load_pretrained(
     """`renamed` maps parts of the weights' names in the file to those that transformers has now."""
     folder = model_folder(model, "config.json", "model.safetensors")
     import transformers
-    from transformers.utils import logging
 
-    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
+    with quiet_transformers():
         loaded, report = getattr(transformers, class_name).from_pretrained(
             folder,
             dtype=dtype or fast_dtype(),
@@ -34,10 +31,6 @@ def load_pretrained(
             output_loading_info=True,
             key_mapping=renamed,
         )
-    finally:
-        logging.set_verbosity(verbosity)
-        if had_bars:
-            logging.enable_progress_bar()
     if report["missing_keys"]:
         raise CookrefError(f"{model} lacks weights of a {class_name}. Choose a model of that kind.")
     return loaded.to(device()).eval().requires_grad_(False)
