@@ -20,8 +20,8 @@ from cookref.video.sampling import write_frames
 from cookref.video.segments import segments_of
 from cookref.vision.frame_features import load_frame_encoder, write_frame_features
 from cookref.vision.params import FrameFeatureParams
-from cookref.vision.passages import plain
 from cookref.vision.step_store import read_frame_vectors
+from cookref.vision.text_map_inputs import plain
 
 EACH_SECOND = [second + 0.5 for second in range(SECONDS)]
 _LEAST_COSINE = 0.99

@@ -17,9 +17,9 @@ from benchmarks.harness import DATA, ROOT, Row, race
 from cookref import Recipe
 from cookref.corpus.loading import load_corpus
 from cookref.corpus.spoken_steps import video_of
-from cookref.export.names import Format
+from cookref.export.format_names import Format
 from cookref.resolve.resolver import Resolver
-from cookref.video.webvtt import Line, to_webvtt
+from cookref.video.webvtt import TimedText, to_webvtt
 
 _BIN = Path(sys.executable).parent
 _YOUCOOK2 = DATA / "youcook2-annotations" / "youcookii_annotations_trainval.json"
@@ -150,4 +150,4 @@ def _automatic_captions(spoken: Recipe) -> str:
     """In lower case, and without punctuation."""
     texts = (step.text.lower().translate(dict.fromkeys(b".,?!")) for step in spoken.steps)
     times = ((step.segment.start_seconds, step.segment.end_seconds) for step in spoken.steps)
-    return to_webvtt([Line(*own, text) for own, text in zip(times, texts, strict=True)], "en")
+    return to_webvtt([TimedText(*own, text) for own, text in zip(times, texts, strict=True)], "en")

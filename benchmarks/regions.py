@@ -16,7 +16,7 @@ from benchmarks.harness import Row, Scores, defaults, in_float32, race, row, wit
 from benchmarks.interfaces import call
 from benchmarks.stock import StockDetector, StockSiglip, decoded
 from cookref.store.predictions import read_jsonl
-from cookref.video.webvtt import Line, to_webvtt
+from cookref.video.webvtt import TimedText, to_webvtt
 from cookref.vision.best_frames import choose_frames
 from cookref.vision.glances import Glances, glance_times
 from cookref.vision.params import FrameFeatureParams, RegionParams
@@ -103,16 +103,25 @@ def long_video() -> Iterator[Row]:
     """The peak memory of the command, with timed steps and no speech."""
     times = _LONG_MINUTES * 60 // SECONDS
     lines = [
-        Line(step.segment.start_seconds, step.segment.end_seconds, step.text)
+        TimedText(step.segment.start_seconds, step.segment.end_seconds, step.text)
         for step in steps(times)
         if step.segment
     ]
     with tempfile.TemporaryDirectory() as folder:
-        film, recipe = Path(folder, "long.mp4"), Path(folder, "steps.vtt")
-        write_looped(video(1080), times, film)
+        video_frames, recipe = Path(folder, "long.mp4"), Path(folder, "steps.vtt")
+        write_looped(video(1080), times, video_frames)
         recipe.write_text(to_webvtt(lines, "en"), "utf-8")
         output = Path(folder, "out.jsonl")
-        command = "cookref", "resolve", recipe, "--video", film, "--format=json", "--output", output
+        command = (
+            "cookref",
+            "resolve",
+            recipe,
+            "--video",
+            video_frames,
+            "--format=json",
+            "--output",
+            output,
+        )
         seconds, peaks = race({"ours": lambda _: call(*command)}, rounds=1)
         boxed = sum(bool(own.box) for _, own in read_jsonl(output)[0].mentions())
     yield {

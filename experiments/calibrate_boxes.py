@@ -23,24 +23,30 @@ from cookref.corpus.corpus import Corpus
 from cookref.corpus.scored_boxes import GoldBox, by_video, read_boxes
 from cookref.corpus.selection import tuning_boxes
 from cookref.corpus.store import read_corpus
-from cookref.evaluate.baselines import misreadings
-from cookref.evaluate.boxes import distinct_pairs
+from cookref.evaluate.box_baselines import controls
+from cookref.evaluate.box_scores import distinct_pairs
 from cookref.link.decoding import link_recipes
-from cookref.link.examples import Stores
-from cookref.localize.calibrated import CalibratedLocator
+from cookref.link.examples import FeatureStores
+from cookref.localize.box_evidence import (
+    InViewEvidence,
+    RegionEvidence,
+    SoughtThings,
+    in_view_evidence,
+    region_evidence,
+)
+from cookref.localize.calibrated import CalibratedLocalizer
 from cookref.localize.calibration import Calibration
-from cookref.localize.cues import InView, Sought, Where, in_view_cues, where_cues
-from cookref.localize.locator import KeyFrame, Reading
+from cookref.localize.localizer import EmbeddedRecipe, KeyFrame
 from cookref.recipe.records import Recipe
-from cookref.resolve.corpus_boxes import stored_film, stored_reading
+from cookref.resolve.corpus_boxes import stored_embedded, stored_video_frames
 from cookref.resolve.model_folder import load_model
 from cookref.runtime.progress import progress
 from cookref.text.lexicon import is_in
 from cookref.vision.geometry import iou
-from cookref.vision.passages import plain
 from cookref.vision.proposals import Proposer
-from cookref.vision.siglip import Parts, load_siglip
+from cookref.vision.siglip import FrameParts, load_siglip
 from cookref.vision.text_map import TextMap, remembering
+from cookref.vision.text_map_inputs import plain
 from stages._stage import CORPUS, FEATURES
 
 COMMON_THINGS, FOLDS, FOREIGN_DRAWS = 250, 5, 3
@@ -52,59 +58,65 @@ class Case(NamedTuple):
     """A mention, and a frame to look for it in. A foreign mention has a box of state `foreign`."""
 
     box: GoldBox
-    reading: Reading
+    embedded: EmbeddedRecipe
     step: int
     row: int
     frame: KeyFrame
-    parts: Parts
-    sought: Sought
-    where: Where
+    parts: FrameParts
+    sought: SoughtThings
+    where: RegionEvidence
 
 
 def main(folder: Path) -> None:
     torch.set_grad_enabled(False)
-    locator, cases = gather(folder)
-    report(locator, cases)
-    fit(locator, cases).known.save(folder)
+    localizer, cases = gather(folder)
+    report(localizer, cases)
+    fit(localizer, cases).known.save(folder)
 
 
-def gather(folder: Path) -> tuple[CalibratedLocator, list[Case]]:
-    """A locator with no weights yet, and the cases to fit them on."""
-    corpus, stores, model = read_corpus(CORPUS / "recipes"), Stores(FEATURES), load_model(folder)
+def gather(folder: Path) -> tuple[CalibratedLocalizer, list[Case]]:
+    """A localizer with no weights yet, and the cases to fit them on."""
+    corpus, stores, model = (
+        read_corpus(CORPUS / "recipes"),
+        FeatureStores(FEATURES),
+        load_model(folder),
+    )
     boxes = by_video(tuning_boxes(read_boxes(FEATURES / "scored_boxes.parquet"), corpus))
-    films = {id: stored_film(stores, id) for id in boxes}
+    films = {id: stored_video_frames(stores, id) for id in boxes}
     vision = model.config.vision
     siglip = load_siglip(vision.frame_features.weights)
     detect = Proposer(vision.regions, vision.frame_features).encode_phrases
     known = Calibration(
         siglip.encode_texts(common_things(corpus)),
-        torch.cat([film.glances.vectors for film in films.values()]).mean(0),
+        torch.cat([video_frames.glances.vectors for video_frames in films.values()]).mean(0),
         detect(["food"])[0],
         detect(["a bowl", "a pan", "a plate"]),
         *[torch.zeros(0)] * 4,
         torch.tensor(SAME_OBJECT_IOU),
     )
     threshold = model.config.model.box_threshold
-    locator = CalibratedLocator.of(known, threshold, TextMap.load(folder), detect, siglip)
+    localizer = CalibratedLocalizer.of(known, threshold, TextMap.load(folder), detect, siglip)
     recipes = [recipe for recipe in english_training(corpus) if recipe.id in boxes]
     examples = stores.examples(recipes, corpus.conventions, model.config)
-    readings = {
-        example.recipe.id: stored_reading(locator, example, linked, stores)
+    embedded_recipes = {
+        example.recipe.id: stored_embedded(localizer, example, linked, stores)
         for example, linked in zip(examples, link_recipes(model, examples, True), strict=True)
     }
-    sought = {id: locator.sought(reading) for id, reading in readings.items()}
+    sought = {id: localizer.sought(embedded) for id, embedded in embedded_recipes.items()}
     rng, cases = random.Random(0), []
     for video_id, own in progress(boxes.items(), "Looking"):
-        for box, source in with_foreign(own, readings, rng):
-            recipe = readings[source].linked.recipe
+        for box, source in with_foreign(own, embedded_recipes, rng):
+            recipe = embedded_recipes[source].linked.recipe
             step, mention = next(own for own in recipe.mentions() if own[1].id == box.mention)
             frame, things = films[video_id].key_frame(box.time_seconds), sought[source][step][0]
-            parts, row = locator.parts_of(frame), recipe.steps[step].mentions.index(mention)
-            where = where_cues(things, frame.regions, parts, known)
-            cases.append(Case(box, readings[source], step, row, frame, parts, things, where))
+            parts, row = localizer.parts_of(frame), recipe.steps[step].mentions.index(mention)
+            where = region_evidence(things, frame.regions, parts, known)
+            cases.append(
+                Case(box, embedded_recipes[source], step, row, frame, parts, things, where)
+            )
     parts = {case.frame: case.parts for case in cases}
-    encoders = tuple(map(remembering, locator.encoders))
-    return replace(locator, encoders=encoders, parts_of=parts.__getitem__), cases
+    encoders = tuple(map(remembering, localizer.encoders))
+    return replace(localizer, encoders=encoders, parts_of=parts.__getitem__), cases
 
 
 def english_training(corpus: Corpus) -> list[Recipe]:
@@ -122,67 +134,69 @@ def common_things(corpus: Corpus) -> list[str]:
 
 
 def with_foreign(
-    boxes: Sequence[GoldBox], readings: dict[str, Reading], rng: random.Random
+    boxes: Sequence[GoldBox], embedded_recipes: dict[str, EmbeddedRecipe], rng: random.Random
 ) -> Iterator[tuple[GoldBox, str]]:
     """One video's boxes, and mentions of other videos for its frames; each with its recipe's id."""
     video_id = boxes[0].video_id
     yield from ((box, video_id) for box in boxes)
     for box in {box.time_seconds: box for box in boxes}.values():
-        for other in rng.sample(sorted(readings.keys() - {video_id}), FOREIGN_DRAWS):
-            _, mention = rng.choice(list(readings[other].linked.recipe.mentions()))
+        for other in rng.sample(sorted(embedded_recipes.keys() - {video_id}), FOREIGN_DRAWS):
+            _, mention = rng.choice(list(embedded_recipes[other].linked.recipe.mentions()))
             yield box._replace(mention=mention.id, state="foreign"), other
 
 
-def fit(locator: CalibratedLocator, cases: Sequence[Case]) -> CalibratedLocator:
+def fit(localizer: CalibratedLocalizer, cases: Sequence[Case]) -> CalibratedLocalizer:
     where, appearance = fit_where([case for case in cases if case.box.state == "visible"])
-    known = replace(locator.known, where=where, appearance=appearance)
-    locator = replace(locator, known=known)
+    known = replace(localizer.known, where=where, appearance=appearance)
+    localizer = replace(localizer, known=known)
 
     def in_view(case: Case) -> Tensor:
-        belief = locator.belief(case.where, case.frame.regions)
-        cues = in_view_cues(case.sought, case.where, belief, case.parts.whole, None, known)
-        return torch.stack(cues, dim=1)[case.row]
+        belief = localizer.belief(case.where, case.frame.regions)
+        evidence = in_view_evidence(case.sought, case.where, belief, case.parts.whole, None, known)
+        return torch.stack(evidence, dim=1)[case.row]
 
-    cues = torch.stack(list(map(in_view, cases)))
+    evidence = torch.stack(list(map(in_view, cases)))
     visible, outside, foreign = (
         torch.tensor([case.box.state == state for case in cases]).float()
         for state in ("visible", "outside", "foreign")
     )
     # Of the things that are not in view, half are taken to be of another recipe.
-    seen = logistic(cues, visible, visible + outside + foreign * outside.sum() / foreign.sum())
-    step = cues[:, [InView._fields.index(name) for name in ("step_shown", "constant")]]
+    seen = logistic(evidence, visible, visible + outside + foreign * outside.sum() / foreign.sum())
+    step = evidence[:, [InViewEvidence._fields.index(name) for name in ("step_shown", "constant")]]
     shown = logistic(
         step, 1 - foreign, (1 - foreign) / (1 - foreign).sum() + foreign / foreign.sum()
     )
-    return replace(locator, known=replace(known, in_view=seen, step_shown=shown))
+    return replace(localizer, known=replace(known, in_view=seen, step_shown=shown))
 
 
 def fit_where(cases: Sequence[Case]) -> tuple[Tensor, Tensor]:
     """Raise the belief in those regions that would count as right, where there are any."""
-    cues, overlaps = [], []
+    evidence, overlaps = [], []
     for case in cases:
         regions = case.frame.regions
         own = torch.stack(case.where, dim=2)[case.row]
-        cues.append(torch.cat([own, APPEARANCE_SCALE * regions.vector], dim=1))
+        evidence.append(torch.cat([own, APPEARANCE_SCALE * regions.vector], dim=1))
         overlaps.append(iou(regions.xyxy, torch.tensor(case.box.xyxy)))
     has_right = [bool(own.max() > 0.5) for own in overlaps]
-    x, overlap = (torch.stack(list(compress(own, has_right))) for own in (cues, overlaps))
+    x, overlap = (torch.stack(list(compress(own, has_right))) for own in (evidence, overlaps))
     x, right = x - x.mean(1, keepdim=True), (((overlap - 0.5) * 20).sigmoid() + 1e-6).log()
     weights = minimise(
         lambda w: PENALTY * w.square().sum() - ((x @ w).log_softmax(1) + right).logsumexp(1).mean(),
         x.shape[2],
     )
-    return weights[: len(Where._fields)], APPEARANCE_SCALE * weights[len(Where._fields) :]
+    return weights[: len(RegionEvidence._fields)], APPEARANCE_SCALE * weights[
+        len(RegionEvidence._fields) :
+    ]
 
 
-def logistic(cues: Tensor, truth: Tensor, weights: Tensor) -> Tensor:
+def logistic(evidence: Tensor, truth: Tensor, weights: Tensor) -> Tensor:
     """The last cue is the constant, which is not penalised."""
     return minimise(
         lambda w: (
-            F.binary_cross_entropy_with_logits(cues @ w, truth, weights / weights.mean())
+            F.binary_cross_entropy_with_logits(evidence @ w, truth, weights / weights.mean())
             + PENALTY * w[:-1].square().sum()
         ),
-        cues.shape[1],
+        evidence.shape[1],
     )
 
 
@@ -200,27 +214,27 @@ def minimise(loss: Callable[[Tensor], Tensor], size: int) -> Tensor:
     return weights.detach()
 
 
-def report(locator: CalibratedLocator, cases: Sequence[Case]) -> None:
+def report(localizer: CalibratedLocalizer, cases: Sequence[Case]) -> None:
     """Each video is scored with weights that were fitted without it."""
     videos = sorted({case.box.video_id for case in cases})
     fold_of = {video_id: number % FOLDS for number, video_id in enumerate(videos)}
     fitted = [
-        fit(locator, [case for case in cases if fold_of[case.box.video_id] != fold])
+        fit(localizer, [case for case in cases if fold_of[case.box.video_id] != fold])
         for fold in range(FOLDS)
     ]
     hits, scores = defaultdict(list), []
     for case in cases:
         own = fitted[fold_of[case.box.video_id]]
-        entrants = {"model": (own, case.reading)}
+        entrants = {"model": (own, case.embedded)}
         if case.box.state == "visible":
-            entrants |= {name: (rival, case.reading) for name, rival in own.rivals().items()}
-            entrants |= {name: (own, r) for name, r in misreadings(own, case.reading).items()}
-        for name, (entrant, reading) in entrants.items():
-            located = entrant.finder(reading)(case.step, case.frame, None)
+            entrants |= {name: (rival, case.embedded) for name, rival in own.rivals().items()}
+            entrants |= {name: (own, r) for name, r in controls(own, case.embedded).items()}
+        for name, (entrant, embedded) in entrants.items():
+            localized = entrant.finder(embedded)(case.step, case.frame, None)
             if case.box.state == "visible":
-                hits[name].append(iou(located.xyxy[case.row], torch.tensor(case.box.xyxy)) > 0.5)
+                hits[name].append(iou(localized.xyxy[case.row], torch.tensor(case.box.xyxy)) > 0.5)
             if name == "model":
-                scores.append(located.confidence[case.row])
+                scores.append(localized.confidence[case.row])
     pairs = torch.tensor(distinct_pairs([c.box for c in cases if c.box.state == "visible"]))
     for name, own in hits.items():
         right = torch.stack(own)
@@ -231,7 +245,7 @@ def report(locator: CalibratedLocator, cases: Sequence[Case]) -> None:
         score[[case.box.state == state for case in cases]]
         for state in ("visible", "outside", "foreign")
     )
-    for threshold in sorted({0.2, 0.3, 0.4, 0.5, locator.threshold}):
+    for threshold in sorted({0.2, 0.3, 0.4, 0.5, localizer.threshold}):
         rates = [own >= threshold for own in (visible * right, visible, outside, foreign)]
         line = "right and shown {:.1%}; shown when in view {:.1%}, outside {:.1%}, foreign {:.1%}"
         print(f"At {threshold}:", line.format(*(rate.float().mean() for rate in rates)))

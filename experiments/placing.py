@@ -19,11 +19,11 @@ from torch import Tensor
 from cookref.corpus.loading import load_corpus
 from cookref.corpus.spoken_steps import video_of
 from cookref.corpus.youcook2 import YouCook2, read_youcook2
-from cookref.evaluate.placing import Pair, score_placing
-from cookref.speech.chain import chances
-from cookref.speech.likeness import Likeness, compare
-from cookref.speech.network import WEIGHTS, Network, Verdict
-from cookref.speech.words import Speech, Words, speech_of, step_words
+from cookref.evaluate.placing_scores import Pair, score_placing
+from cookref.speech.compared_words import ComparedWords, Speech, speech_of, step_words
+from cookref.speech.placing_network import WEIGHTS, PlacingNetwork, Verdict
+from cookref.speech.step_layouts import chances
+from cookref.speech.step_similarity import StepSimilarity, compare
 from cookref.store.tensors import write_tensors
 
 app = typer.Typer(add_completion=False)
@@ -35,12 +35,12 @@ _STEPS_LOST, _RECIPES_LOST = (0.003, 0.01), (0.005, 0.02)
 
 class Case(NamedTuple):
     dish: str
-    steps: list[Words]
+    steps: list[ComparedWords]
     seconds: Tensor  # Each step's true start and end.
     speech: Speech
     same_language: bool
 
-    def likeness(self, network: Network) -> Likeness:
+    def similarity(self, network: PlacingNetwork) -> StepSimilarity:
         duration = self.speech.end_seconds
         return compare(self.steps, self.speech, duration, self.same_language, network.rarity)
 
@@ -71,7 +71,9 @@ def as_paragraphs(case: Case, rng: random.Random) -> Case:
     size = rng.randint(2, 4)
     groups = [case.steps[start : start + size] for start in range(0, len(case.steps), size)]
     steps = [
-        Words([form for own in group for form in own.forms], torch.cat([o.vectors for o in group]))
+        ComparedWords(
+            [form for own in group for form in own.forms], torch.cat([o.vectors for o in group])
+        )
         for group in groups
     ]
     seconds = torch.stack([torch.stack([own.min(), own.max()]) for own in case.seconds.split(size)])
@@ -88,13 +90,13 @@ def as_clip(case: Case, rng: random.Random) -> Case:
     inside = ((start <= seconds) & (seconds < end)).nonzero()[:, 0]
     if len(inside) < 15:
         return case
-    words = Words([said.forms[number] for number in inside], said.vectors[inside])
+    words = ComparedWords([said.forms[number] for number in inside], said.vectors[inside])
     speech = Speech(words, seconds[inside] - start, end - start)
     return case._replace(steps=case.steps[part], seconds=case.seconds[part] - start, speech=speech)
 
 
 @torch.no_grad()
-def fit_rarity(network: Network, cases: Sequence[Case]) -> None:
+def fit_rarity(network: PlacingNetwork, cases: Sequence[Case]) -> None:
     """A ridge regression to each word's inverse document frequency in the transcripts."""
     cases = [case for case in cases if case.same_language]
     videos = Counter(form for case in cases for form in set(case.speech.words.forms))
@@ -106,16 +108,18 @@ def fit_rarity(network: Network, cases: Sequence[Case]) -> None:
     network.word_rarity.bias[0] = float(model.intercept_)
 
 
-def fit_timing(network: Network, cases: Sequence[Case], rng: random.Random) -> None:
+def fit_timing(network: PlacingNetwork, cases: Sequence[Case], rng: random.Random) -> None:
     timing = network.timing
-    examples = [(own := case.likeness(network), case.seconds / own.tick_seconds) for case in cases]
+    examples = [
+        (own := case.similarity(network), case.seconds / own.tick_seconds) for case in cases
+    ]
     optimizer = torch.optim.AdamW(timing.parameters(), weight_decay=0.05)
     updates = _EPOCHS * (len(examples) // _BATCH)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 0.01, total_steps=updates)
     for _ in range(updates):
         optimizer.zero_grad()
-        for likeness, ticks in rng.sample(examples, _BATCH):
-            _timing_loss(timing(likeness.features), ticks).backward()
+        for similarity, ticks in rng.sample(examples, _BATCH):
+            _timing_loss(timing(similarity.features), ticks).backward()
         torch.nn.utils.clip_grad_norm_(timing.parameters(), 4)
         optimizer.step()
         schedule.step()
@@ -131,23 +135,23 @@ def _timing_loss(scores: Tensor, ticks: Tensor) -> Tensor:
     return -inside.sum() / 80 - edges.clamp(min=-20).sum() / 32
 
 
-def fit_verdicts(network: Network, cases: Sequence[Case], rng: random.Random) -> None:
+def fit_verdicts(network: PlacingNetwork, cases: Sequence[Case], rng: random.Random) -> None:
     """Against another dish's steps."""
     for same in (False, True):
         steps, recipes, foreign_steps, foreign_recipes = [], [], [], []
         group = [case for case in cases if case.same_language == same]
         for case in group:
-            own_steps, own_recipe = network.evidence(case.likeness(network))
+            own_steps, own_recipe = network.evidence(case.similarity(network))
             steps += own_steps
             recipes.append(own_recipe)
             others = [own for own in group if own.dish != case.dish]
             # Like the recipe in its shape, or the shape would give it away.
             for other in sorted(rng.sample(others, 12), key=lambda own: _unlike(own, case))[:2]:
                 foreign = case._replace(steps=other.steps)
-                foreign_recipes.append(network.evidence(foreign.likeness(network))[1])
+                foreign_recipes.append(network.evidence(foreign.similarity(network))[1])
                 at, mixed = rng.randint(0, len(case.steps)), list(case.steps)
                 mixed.insert(at, rng.choice(other.steps))
-                evidence, _ = network.evidence(case._replace(steps=mixed).likeness(network))
+                evidence, _ = network.evidence(case._replace(steps=mixed).similarity(network))
                 foreign_steps.append(evidence[at])
         _fit(network.told, same, steps, foreign_steps, _STEPS_LOST[same])
         _fit(network.belongs, same, recipes, foreign_recipes, _RECIPES_LOST[same])
@@ -170,10 +174,10 @@ def _fit(verdict: Verdict, same: bool, yes: list[Tensor], no: list[Tensor], lost
     print(f"{same=}: {(foreign @ weight < threshold).float().mean():.1%} of foreign ones caught")
 
 
-def fitted(cases: list[Case]) -> Network:
+def fitted(cases: list[Case]) -> PlacingNetwork:
     rng = random.Random(0)
     torch.manual_seed(0)
-    network = Network()
+    network = PlacingNetwork()
     varied = cases + [vary(case, rng) for vary in (as_paragraphs, as_clip) for case in cases]
     fit_rarity(network, cases)
     fit_timing(network, varied, rng)

@@ -21,7 +21,7 @@ import typer
 
 import cookref
 from cookref import Segment, Step
-from cookref.corpus.boxes import stems
+from cookref.corpus.mention_boxes import stems
 from cookref.evaluate.intervals import interval
 from cookref.resolve.resolver import Resolver
 from cookref.runtime.progress import progress

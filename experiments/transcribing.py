@@ -14,7 +14,7 @@ import numpy as np
 import typer
 
 from cookref.corpus.loading import load_corpus
-from cookref.speech.voice import speech_windows
+from cookref.speech.voice_activity import speech_windows
 from cookref.speech.whisper import load_whisper
 from cookref.text.words import split_words
 from cookref.video.sound import RATE, Sound

@@ -13,7 +13,7 @@ from torch import Tensor
 
 from cookref.corpus.store import read_corpus
 from cookref.link.batch import Batch
-from cookref.link.examples import Stores
+from cookref.link.examples import FeatureStores
 from cookref.resolve.model import JointModel
 from cookref.resolve.model_folder import load_model
 from cookref.text.checkpoint import Checkpoint
@@ -50,7 +50,7 @@ def main(out: Path) -> None:
         figure.subplots(2, len(languages), squeeze=False).T, languages, strict=True
     ):
         recipes = [recipe for recipe in dev if recipe.language == language][:_RECIPES]
-        batch = Batch(Stores(FEATURES).examples(recipes, corpus.conventions, trained.config))
+        batch = Batch(FeatureStores(FEATURES).examples(recipes, corpus.conventions, trained.config))
         for axes, (name, model) in zip(column, models.items(), strict=True):
             vectors, is_gold = span_vectors(model, batch)
             points = TSNE(random_state=0, perplexity=20).fit_transform(vectors.numpy())

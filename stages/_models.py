@@ -42,7 +42,7 @@ def _needed(sections: dict[str, Any]) -> Iterator[tuple[str, str, tuple[str, ...
         if not regions.is_users_own or TextMapParams.from_sections(sections).source == "fitted":
             yield "regions.detector", regions.detector, _WEIGHTS
     if data.segments and "spoken_steps" in data.corpora:
-        from cookref.speech.meaning import MODEL  # It loads torch.
+        from cookref.speech.word_vectors import MODEL  # It loads torch.
 
         yield "The placing score of spoken_steps", MODEL, _WEIGHTS
 

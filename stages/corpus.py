@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from cookref.corpus.audit import summary
 from cookref.corpus.box_sets import read_tracks
-from cookref.corpus.boxes import write_boxes
 from cookref.corpus.dropped_pronouns import drop_object_pronouns
 from cookref.corpus.loading import load_corpus
+from cookref.corpus.mention_boxes import write_boxes
 from cookref.corpus.params import DataParams
 from cookref.corpus.store import write_corpus
 from cookref.corpus.youcook2 import read_youcook2

@@ -10,7 +10,7 @@ from cookref.corpus.spoken_steps import video_of
 from cookref.corpus.store import read_corpus
 from cookref.errors import CookrefError
 from cookref.evaluate.anaphora import comparison, f1_by_distance, precision_recall
-from cookref.evaluate.boxes import read_answers
+from cookref.evaluate.box_scores import read_answers
 from cookref.evaluate.evaluation import (
     action_details,
     anaphora_details,
@@ -21,8 +21,8 @@ from cookref.evaluate.evaluation import (
 )
 from cookref.evaluate.links import pair_up
 from cookref.evaluate.params import EvaluateParams
-from cookref.evaluate.report import Footage, report_page, video_coverage
-from cookref.evaluate.speech import speech_details
+from cookref.evaluate.report import ScoredFrames, report_page, video_coverage
+from cookref.evaluate.speech_scores import speech_details
 from cookref.recipe.records import Recipe
 from cookref.store.files import read_text, write_json, write_text
 from cookref.store.predictions import read_jsonl
@@ -69,7 +69,7 @@ def main() -> None:
     )
     write_json(REPORTS / "plots" / "distance.json", f1_by_distance(pairs))
     own_boxes = box_lists(boxes, corpus, params.split)[params.split]
-    footage = Footage(own_boxes, read_answers(PREDICTIONS / "boxes.parquet"), frames)
+    footage = ScoredFrames(own_boxes, read_answers(PREDICTIONS / "boxes.parquet"), frames)
     write_text(REPORTS / "report.html", report_page(details, every, corpus.conventions, footage))
     for which, scores in details["localization"].items():
         if "methods" in scores:

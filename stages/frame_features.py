@@ -6,7 +6,7 @@ from cookref.corpus.store import read_corpus
 from cookref.runtime.device import precision
 from cookref.runtime.executor import RunParams
 from cookref.store.hashing import file_digest
-from cookref.store.shards import Job, build_shards, shards_in
+from cookref.store.shards import ShardJob, build_shards, shards_in
 from cookref.video.segments import segments_of
 from cookref.vision.frame_features import write_frame_features
 from cookref.vision.params import FrameFeatureParams
@@ -20,7 +20,9 @@ def main() -> None:
     for video_id, frames in shards_in(FEATURES / "frames").items():
         work = segments_of(recipes[video_id]), params
         inputs = file_digest(frames), work, folder_digest(params.weights), precision()
-        jobs.append(Job(video_id, inputs, partial(write_frame_features, frames.absolute(), *work)))
+        jobs.append(
+            ShardJob(video_id, inputs, partial(write_frame_features, frames.absolute(), *work))
+        )
     build_shards(jobs, FEATURES / "frame_features", read_params(RunParams))
 
 

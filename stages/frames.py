@@ -18,8 +18,8 @@ from cookref.errors import CookrefError
 from cookref.recipe.records import Recipe
 from cookref.runtime.executor import RunParams
 from cookref.store.files import read_text
-from cookref.store.shards import Job, build_shards, shards_in
-from cookref.video.manifest import Entry
+from cookref.store.shards import ShardJob, build_shards, shards_in
+from cookref.video.manifest import VideoEntry
 from cookref.video.params import FrameParams
 from cookref.video.sampling import write_frames
 from cookref.video.segments import segments_of
@@ -33,7 +33,7 @@ def main() -> None:
     root, recipes = user_path(data.videos or "."), read_corpus(CORPUS / "recipes").by_video()
     entries, boxes = defaultdict(list), by_video(read_boxes(CORPUS / "boxes.parquet"))
     for row in json.loads(read_text(INPUTS / "videos.json"))["found"]:
-        entries[row["video_id"]].append(Entry(**row))
+        entries[row["video_id"]].append(VideoEntry(**row))
 
     jobs, is_whole = [], {}
     for video_id, own in entries.items():
@@ -43,7 +43,7 @@ def main() -> None:
         work = segments, wanted_times(boxes[video_id], is_whole[video_id]), params
         paths = {start: (root / entry.path).absolute() for start, entry in parts.items()}
         hashes = {start: entry.sha256 for start, entry in parts.items()}
-        jobs.append(Job(video_id, (hashes, work), partial(write_frames, paths, *work)))
+        jobs.append(ShardJob(video_id, (hashes, work), partial(write_frames, paths, *work)))
     build_shards(jobs, FEATURES / "frames", read_params(RunParams), uses_model=False)
 
     shards = shards_in(FEATURES / "frames").items()
@@ -53,7 +53,7 @@ def main() -> None:
     write_scored_boxes(frozen, FEATURES / "scored_boxes.parquet")
 
 
-def _start_seconds(entry: Entry, youcook2: dict[str, Recipe]) -> float:
+def _start_seconds(entry: VideoEntry, youcook2: dict[str, Recipe]) -> float:
     if entry.segment is None:
         return 0.0
     steps = youcook2[entry.video_id].steps if entry.video_id in youcook2 else ()

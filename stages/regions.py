@@ -13,9 +13,9 @@ from cookref.runtime.device import precision
 from cookref.runtime.executor import RunParams
 from cookref.store.files import write_text
 from cookref.store.hashing import digest, file_digest
-from cookref.store.shards import Job, build_shards, shard_path, shards_in
+from cookref.store.shards import ShardJob, build_shards, shard_path, shards_in
 from cookref.video.store import read_jpegs
-from cookref.vision.best_frames import Choice
+from cookref.vision.best_frames import FrameChoice
 from cookref.vision.key_frames import distinct_key_times
 from cookref.vision.params import FrameFeatureParams, RegionParams
 from cookref.vision.proposals import Proposer
@@ -39,7 +39,7 @@ def main() -> None:
     for video_id in sorted(wanted):
         source, times = shard_path(folder, video_id).absolute(), sorted(wanted[video_id])
         jobs.append(
-            Job(
+            ShardJob(
                 video_id,
                 (file_digest(source), times, proposer, models, precision()),
                 partial(write, source, times),
@@ -67,7 +67,7 @@ def _wanted_times(corpus: Corpus, taught: set[str]) -> dict[str, set[float]]:
     return {video_id: times for video_id, times in wanted.items() if times}
 
 
-def _keys(video_id: str, choices: list[Choice], times: list[float]) -> list[float]:
+def _keys(video_id: str, choices: list[FrameChoice], times: list[float]) -> list[float]:
     frames = shard_path(FEATURES / "frames", video_id)
     jpegs = dict(zip(times, read_jpegs(frames, times), strict=True))
     return [time for choice in choices for time in distinct_key_times(choice, jpegs)]

@@ -6,7 +6,7 @@ from cookref.corpus.store import read_corpus
 from cookref.runtime.executor import RunParams
 from cookref.store.files import read_text
 from cookref.store.hashing import file_digest
-from cookref.store.shards import Job, build_shards, clear_store, shards_in
+from cookref.store.shards import ShardJob, build_shards, clear_store, shards_in
 from cookref.vision.params import SegmentFeatureParams
 from stages._encoders import folder_digest
 from stages._stage import CORPUS, FEATURES, INPUTS, read_params, run
@@ -19,7 +19,7 @@ def main() -> None:
     if fusion == "none":
         return
     from cookref.runtime.device import precision
-    from cookref.vision.segments import write_segment_features
+    from cookref.vision.segment_features import write_segment_features
 
     model = getattr(read_params(SegmentFeatureParams), fusion)
     recipes = read_corpus(CORPUS / "recipes").by_video()
@@ -32,7 +32,7 @@ def main() -> None:
         ]
         inputs = file_digest(frames), steps, fusion, model, folder_digest(model), precision()
         jobs.append(
-            Job(
+            ShardJob(
                 video_id,
                 inputs,
                 partial(write_segment_features, frames.absolute(), steps, fusion, model),

@@ -13,10 +13,10 @@ from cookref.text.params import TextFeatureParams
 from cookref.text.store import read_text_features
 from cookref.vision.frame_features import load_frame_encoder
 from cookref.vision.params import FrameFeatureParams, RegionParams, TextMapParams
-from cookref.vision.passages import Encoded, step_passages
 from cookref.vision.proposals import Proposer
 from cookref.vision.step_store import write_step_vectors
 from cookref.vision.text_map import TextMap, aligned, fit_text_map, remembering
+from cookref.vision.text_map_inputs import EncodedRecipe, step_map_inputs
 from stages._encoders import check_shipped_map
 from stages._stage import CORPUS, FEATURES, read_params, run, user_path
 
@@ -35,7 +35,8 @@ def main() -> None:
     corpus, reader = read_corpus(CORPUS / "recipes").filmed(), DocumentReader(text.encoder)
     pieces = read_text_features(FEATURES / "text_features", corpus.recipes, text)
     encoded = {
-        r: Encoded(r, reader.read(r), own) for r, own in zip(corpus.recipes, pieces, strict=True)
+        r: EncodedRecipe(r, reader.read(r), own)
+        for r, own in zip(corpus.recipes, pieces, strict=True)
     }
     encode_steps = remembering(load_frame_encoder(frames).encode_texts)
     if params.source == "shipped":
@@ -48,7 +49,9 @@ def main() -> None:
     text_map.save(out)
     for video_id, recipes in progress(corpus.by_video().items(), "step_vectors"):
         vectors = {
-            r.language: aligned(step_passages(encoded[r]), r.language, text_map.steps, encode_steps)
+            r.language: aligned(
+                step_map_inputs(encoded[r]), r.language, text_map.steps, encode_steps
+            )
             for r in recipes
         }
         if read_params(ModelParams).english_frames:

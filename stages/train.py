@@ -5,7 +5,7 @@ from pathlib import Path
 from cookref.corpus.store import read_corpus
 from cookref.errors import CookrefError
 from cookref.link.config import ModelConfig, VisionConfig
-from cookref.link.examples import Stores
+from cookref.link.examples import FeatureStores
 from cookref.link.params import ModelParams
 from cookref.localize.calibration import Calibration
 from cookref.resolve.model_folder import save_model
@@ -28,7 +28,11 @@ _STORES = ("text_features", "text_map", "best_frames", "segment_features")
 
 def main() -> None:
     make_repeatable()
-    shape, params, stores = read_params(ModelParams), read_params(TrainParams), Stores(FEATURES)
+    shape, params, stores = (
+        read_params(ModelParams),
+        read_params(TrainParams),
+        FeatureStores(FEATURES),
+    )
     corpus = read_corpus(CORPUS / "recipes")
     vision = (
         _vision(shape, stores, {recipe.id for recipe in corpus.split("train")})
@@ -52,7 +56,7 @@ def main() -> None:
     checkpoint.unlink(missing_ok=True)
 
 
-def _vision(shape: ModelParams, stores: Stores, training_ids: set[str]) -> VisionConfig:
+def _vision(shape: ModelParams, stores: FeatureStores, training_ids: set[str]) -> VisionConfig:
     chosen, regions = stores.shards("best_frames"), stores.shards("regions")
 
     def one_of(shards: dict[str, Path]) -> Path:

@@ -6,8 +6,8 @@ the models they name can be had, before any long work starts.
 
 from collections.abc import Iterable
 
+from cookref.corpus.corpus_files import corpus_files, name_parts
 from cookref.corpus.params import DataParams
-from cookref.corpus.sources import corpus_files, name_parts
 from cookref.errors import CookrefError
 from cookref.evaluate.params import EvaluateParams
 from cookref.link.params import ModelParams

@@ -48,9 +48,9 @@ def wcag_faults(page):
     return [(own["id"], node["html"]) for own in violations for node in own["nodes"]]
 
 
-def rectangles(locator):
+def rectangles(localizer):
     """Left, top, right and bottom of each, in the window."""
-    return locator.evaluate_all(
+    return localizer.evaluate_all(
         "all => all.map(own => own.getBoundingClientRect()).map(r => [r.left, r.top, r.right, r.bottom])"
     )
 

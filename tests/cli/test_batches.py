@@ -16,7 +16,7 @@ import cookref
 from cookref import CookrefError
 from cookref.cli.main import app
 from cookref.export.formats import render
-from cookref.export.page import Sheet
+from cookref.export.page import Exportable
 from tests.support import SAMPLE, environment
 
 NO_MODEL = "--model", "absent"
@@ -160,8 +160,8 @@ def test_results_are_written_while_later_ones_wait():
 @pytest.mark.parametrize("format", ["terminal", "json", "text", "conllu", "html"])
 def test_a_stream_is_the_same_text_as_one_export(resolver, format):
     recipes = [replace(own, language="en") for own in cookref.read("in")]
-    sheets = [Sheet(own, {}) for own in resolver.resolve_batch(recipes)]
-    assert resolve("in", "--format", format, "--output=-")[0] == render(sheets, format)
+    exportables = [Exportable(own, {}) for own in resolver.resolve_batch(recipes)]
+    assert resolve("in", "--format", format, "--output=-")[0] == render(exportables, format)
 
 
 def test_a_language_is_normalised_or_refused():

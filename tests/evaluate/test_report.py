@@ -11,12 +11,12 @@ from cookref import Recipe, Step
 from cookref.corpus.scored_boxes import GoldBox
 from cookref.evaluate.actions import action_scores, count_edges
 from cookref.evaluate.anaphora import link_scores
-from cookref.evaluate.boxes import box_scores
+from cookref.evaluate.box_scores import box_scores
 from cookref.evaluate.links import count_links
 from cookref.evaluate.mistakes import mistakes
 from cookref.evaluate.published import BEST
-from cookref.evaluate.report import Footage, report_page
-from cookref.evaluate.rules import each_feeds_the_next, nearest_alike
+from cookref.evaluate.report import ScoredFrames, report_page
+from cookref.evaluate.rule_baselines import each_feeds_the_next, nearest_alike
 from cookref.video.pictures import to_jpeg
 from cookref.video.store import FRAMES
 from tests.browser import DESKTOP, PHONE, chromium, tab, wcag_faults, within
@@ -86,7 +86,9 @@ def report(details, tmp_path_factory):
     jpeg = to_jpeg(np.zeros((360, 640, 3), np.uint8))
     frame = {"time_seconds": 1.0, "width": 640, "height": 360, "scoring_only": False, "jpeg": jpeg}
     FRAMES.write_rows(frames, [frame])
-    return report_page(details, PAIRS, CONVENTIONS, Footage(BOXES, ANSWERS, {"marked": frames}))
+    return report_page(
+        details, PAIRS, CONVENTIONS, ScoredFrames(BOXES, ANSWERS, {"marked": frames})
+    )
 
 
 @pytest.fixture(scope="module")
@@ -102,14 +104,14 @@ def opened(browser, tmp_path):
 
 
 def cells(page, measure):
-    row = page.get_by_role("rowheader", name=measure, exact=True).first.locator("..")
-    return [" ".join(text.split()) for text in row.locator("td:not(.scale)").all_inner_texts()]
+    row = page.get_by_role("rowheader", name=measure, exact=True).first.localizer("..")
+    return [" ".join(text.split()) for text in row.localizer("td:not(.scale)").all_inner_texts()]
 
 
 def test_it_opens_with_scores_beside_baselines_and_the_papers(opened, report, details):
     page = opened(report)
-    expect(page.locator("header")).to_contain_text("the dev split of sample")
-    expect(page.locator("header")).to_contain_text("generated data")
+    expect(page.localizer("header")).to_contain_text("the dev split of sample")
+    expect(page.localizer("header")).to_contain_text("generated data")
     links = details["anaphora"]["en"]["predicted_mentions"]["all"]
     score = "{:.1f} {:.1f} to {:.1f}".format(links["f1"], *links["interval"])
     assert cells(page, "Link F1") == [score, "53.3", "59.2 Find2Find"]  # 4 right of 7, for 8.
@@ -119,15 +121,15 @@ def test_it_opens_with_scores_beside_baselines_and_the_papers(opened, report, de
 
 def test_every_kind_of_error_is_counted_and_the_worst_recipe_is_first(opened, report):
     page = opened(report)
-    totals = page.locator('.matrix [data-distance=""]').evaluate_all(
+    totals = page.localizer('.matrix [data-distance=""]').evaluate_all(
         "all => all.map(cell => [cell.dataset.kind, Number(cell.textContent)])"
     )
     assert dict(totals) == ERRORS | {"": 15}
-    expect(page.locator(".recipe > summary b")).to_have_text(["marked", "pot", "perfect"])
-    page.locator(".recipe > summary").nth(1).click()
-    expect(page.locator(".kind:visible")).to_have_count(15)
-    page.locator('.matrix [data-kind=""][data-distance="2"]').click()
-    expect(page.locator(".kind:visible")).to_have_text(["missed link"])
+    expect(page.localizer(".recipe > summary b")).to_have_text(["marked", "pot", "perfect"])
+    page.localizer(".recipe > summary").nth(1).click()
+    expect(page.localizer(".kind:visible")).to_have_count(15)
+    page.localizer('.matrix [data-kind=""][data-distance="2"]').click()
+    expect(page.localizer(".kind:visible")).to_have_text(["missed link"])
 
 
 def test_gold_stands_beside_predicted(opened, report):
@@ -136,15 +138,15 @@ def test_gold_stands_beside_predicted(opened, report):
         "wrong antecedent": ["it", "an onion", "a leek"],
         "missed edge": ["Mix", "Fry", "rest", "Fry"],
     }.items():
-        own = page.locator(f'.mistake[data-kind="{kind}"]').last
-        expect(own.locator("mark")).to_have_text(marks)
-        gold, predicted = (own.locator(side).bounding_box() for side in (".gold", ".predicted"))
+        own = page.localizer(f'.mistake[data-kind="{kind}"]').last
+        expect(own.localizer("mark")).to_have_text(marks)
+        gold, predicted = (own.localizer(side).bounding_box() for side in (".gold", ".predicted"))
         assert gold["y"] == predicted["y"] and gold["x"] < predicted["x"]
-    own = page.locator('.mistake[data-kind="wrong box"]')
+    own = page.localizer('.mistake[data-kind="wrong box"]')
     own.scroll_into_view_if_needed()
-    expect(own.locator("img")).to_have_js_property("complete", True)
+    expect(own.localizer("img")).to_have_js_property("complete", True)
     for side, xyxy in ((".box.gold", RIGHT), (".box.predicted", WRONG)):
-        assert within(own.locator("img"), own.locator(side)) == pytest.approx(xyxy, abs=0.01)
+        assert within(own.localizer("img"), own.localizer(side)) == pytest.approx(xyxy, abs=0.01)
 
 
 def test_a_filter_shows_its_count_and_is_right_after_going_back(opened, report, tmp_path):
@@ -152,9 +154,9 @@ def test_a_filter_shows_its_count_and_is_right_after_going_back(opened, report, 
 
     def shows(kind, count):
         expect(page.get_by_label("Kind")).to_have_value(kind)
-        expect(page.locator("output")).to_have_text(f"{count} of 15 errors, in 1 of 3 recipes")
-        expect(page.locator(".kind:visible")).to_have_text([kind] * count)
-        expect(page.locator(".recipe:visible")).to_have_count(1)
+        expect(page.localizer("output")).to_have_text(f"{count} of 15 errors, in 1 of 3 recipes")
+        expect(page.localizer(".kind:visible")).to_have_text([kind] * count)
+        expect(page.localizer(".recipe:visible")).to_have_count(1)
 
     page.get_by_label("Kind").select_option("missed edge")
     shows("missed edge", 2)
@@ -166,7 +168,7 @@ def test_a_filter_shows_its_count_and_is_right_after_going_back(opened, report, 
     page.go_back()
     shows("missed edge", 2)
     page.go_back()
-    expect(page.locator("output")).to_have_text("15 of 15 errors, in 2 of 3 recipes")
+    expect(page.localizer("output")).to_have_text("15 of 15 errors, in 2 of 3 recipes")
 
 
 @pytest.mark.parametrize(("size", "scheme"), [(PHONE, "dark"), (DESKTOP, "light")])
@@ -184,12 +186,16 @@ def test_sections_may_be_absent_or_new_and_markup_stays_text(opened, details):
         "timing": {"on_time": {"share": 61.5, "interval": [55.0, 68.0]}},
     }
     recipe = Recipe(markup, (Step(markup),))
-    page = opened(report_page(bare, [(recipe, recipe)], {markup: "steps"}, Footage([], {}, {})))
-    page.locator(".further summary").click()
+    page = opened(
+        report_page(bare, [(recipe, recipe)], {markup: "steps"}, ScoredFrames([], {}, {}))
+    )
+    page.localizer(".further summary").click()
     assert cells(page, "On time: Share") == ["61.5 55.0 to 68.0"]
-    expect(page.locator(".scores").first).to_contain_text("not measured")
-    expect(page.locator("output")).to_have_text("0 of 0 errors, in 0 of 1 recipe")
-    assert page.locator(".whole li").text_content() == markup and not page.locator("img").count()
+    expect(page.localizer(".scores").first).to_contain_text("not measured")
+    expect(page.localizer("output")).to_have_text("0 of 0 errors, in 0 of 1 recipe")
+    assert (
+        page.localizer(".whole li").text_content() == markup and not page.localizer("img").count()
+    )
 
 
 def test_only_what_a_corpus_labels_is_an_error():

@@ -6,7 +6,7 @@ from hypothesis import given
 from cookref import Antecedent, CookrefError
 from cookref.corpus.scored_boxes import GoldBox
 from cookref.evaluate.anaphora import comparison, link_scores
-from cookref.evaluate.boxes import box_scores
+from cookref.evaluate.box_scores import box_scores
 from cookref.evaluate.links import Counts, count_links, pair_up
 from cookref.evaluate.same_foods import count_same_foods
 from tests.support import SOUP, recipes

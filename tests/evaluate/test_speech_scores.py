@@ -2,7 +2,7 @@ from dataclasses import replace
 
 from cookref import Segment
 from cookref.corpus.spoken_steps import Judgement
-from cookref.evaluate.speech import speech_scores
+from cookref.evaluate.speech_scores import speech_scores
 from cookref.recipe.flow import with_ingredients
 from tests.support import marked
 

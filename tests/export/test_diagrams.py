@@ -7,20 +7,20 @@ import pytest
 
 from cookref import Recipe, Step
 from cookref.export.formats import render
-from cookref.export.page import Sheet
+from cookref.export.page import Exportable
 from tests.support import LENTILS, SOUP, marked, run
 
 MARKUP = ['"]; x --> y', "<b>a</b> &amp; \\N \\", "1) `*a*` #35; %% $$", "direction TB", "çöp & ß"]
 
 
 def edges(recipe, format):
-    text = render([Sheet(recipe)], format)
+    text = render([Exportable(recipe)], format)
     labels = dict(re.findall(r'(\w+)[ (]*\[(?:label=)?"(.*?)(?: \(step \d\))?"', text))
     return [f"{labels[a]} > {labels[b]}" for a, b in re.findall(r"(\w+) -+> (\w+)", text)]
 
 
 def with_markup(text):
-    return Sheet(Recipe(text, (Step(text),)))
+    return Exportable(Recipe(text, (Step(text),)))
 
 
 @pytest.mark.parametrize("format", ["mermaid", "dot"])
@@ -33,7 +33,7 @@ def test_two_branches_meet(format):
 
 def test_an_entry_used_twice_is_one_node():
     recipe = marked("- {salt}", "[1 Add] {1a salt|i1}.", "[2 Add|<1] {2a more salt|i1}.")
-    assert render([Sheet(recipe)], "dot").count('"salt"') == 1
+    assert render([Exportable(recipe)], "dot").count('"salt"') == 1
 
 
 def test_steps_stand_for_actions_where_there_are_none():
@@ -42,8 +42,8 @@ def test_steps_stand_for_actions_where_there_are_none():
 
 @pytest.mark.skipif(not shutil.which("dot"), reason="Graphviz is not on the PATH")
 def test_graphviz_draws_markup_as_text():
-    sheets = [*map(with_markup, MARKUP), Sheet(replace(SOUP, steps=()))]
-    svg = ElementTree.fromstring(run("dot", "-Tsvg", input=render(sheets, "dot")))
+    exportables = [*map(with_markup, MARKUP), Exportable(replace(SOUP, steps=()))]
+    svg = ElementTree.fromstring(run("dot", "-Tsvg", input=render(exportables, "dot")))
     drawn = {node.text for node in svg.findall(".//{*}text")}
     assert drawn >= {*MARKUP, *(f"{text} (step 1)" for text in MARKUP)}
 

@@ -11,16 +11,16 @@ from udapi.block.read.conllu import Conllu
 from udtools.validator import Validator
 
 from cookref import Antecedent, Mention, Recipe, Step
+from cookref.export.dataframe import to_table
+from cookref.export.format_names import SUFFIXES
 from cookref.export.formats import render
-from cookref.export.names import SUFFIXES
-from cookref.export.page import Sheet
-from cookref.export.table import to_table
+from cookref.export.page import Exportable
 from cookref.recipe.flow import with_ingredients
 from tests.support import LENTILS, SOUP, marked, recipes, recipes_with_actions
 
 
 def exported(recipe, format):
-    return render([Sheet(with_ingredients(recipe))], format)
+    return render([Exportable(with_ingredients(recipe))], format)
 
 
 def step(text, *mentions):
@@ -113,7 +113,7 @@ def test_udapi_reads_empty_nodes_and_bridges():
 
 @given(recipes())
 def test_udapi_finds_every_mention_of_any_recipes(recipe):
-    document = read_by_udapi(render([Sheet(recipe)] * 2, "conllu"))
+    document = read_by_udapi(render([Exportable(recipe)] * 2, "conllu"))
     found = [m for m in document.coref_mentions if m.entity.etype == "object"]
     spelt = sorted("".join(w.form for w in m.words if not w.is_empty()) for m in found)
     expected = [
@@ -150,7 +150,7 @@ def validate(tmp_path_factory):
     path = tmp_path_factory.mktemp("conllu") / "recipes.conllu"
 
     def validate(*recipes):
-        path.write_text(render(list(map(Sheet, recipes)), "conllu"), "utf-8")
+        path.write_text(render(list(map(Exportable, recipes)), "conllu"), "utf-8")
         report = io.StringIO()
         validator = Validator(lang="ud", level=2, check_coref=True, output=report)
         assert validator.validate_files([str(path)]).passed(), report.getvalue()
@@ -207,7 +207,7 @@ def test_the_terminal_cuts_long_lists_of_foods():
 @pytest.mark.parametrize("format", SUFFIXES)
 def test_work_grows_with_the_number_of_steps_and_no_faster(format):
     def lines_run(steps):
-        sheet, counter = Sheet(endless(steps)), itertools.count()
+        exportable, counter = Exportable(endless(steps)), itertools.count()
 
         def trace(*_):
             next(counter)
@@ -215,12 +215,12 @@ def test_work_grows_with_the_number_of_steps_and_no_faster(format):
 
         sys.settrace(trace)
         try:
-            render([sheet], format)
+            render([exportable], format)
         finally:
             sys.settrace(None)
         return next(counter)
 
-    render([Sheet(endless(2))], format)
+    render([Exportable(endless(2))], format)
     assert lines_run(2000) < 15 * lines_run(200)
 
 

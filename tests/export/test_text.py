@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cookref.export.formats import render
-from cookref.export.page import Sheet
+from cookref.export.page import Exportable
 from tests.support import marked, recipes_with_actions
 
 ONION = "[1 Chop] {1a 2 large onions}."
@@ -16,7 +16,7 @@ SOGAN = "{1a İki soğanı} [1 doğrayın]."
 
 
 def said(recipe):
-    return render([Sheet(recipe)], "text").splitlines()
+    return render([Exportable(recipe)], "text").splitlines()
 
 
 @pytest.mark.parametrize(

@@ -12,10 +12,10 @@ from cookref.link.params import ModelParams
 from cookref.runtime.device import device
 from cookref.text.checkpoint import Checkpoint
 from cookref.text.params import TextFeatureParams
+from cookref.train.batch_loss import text_loss
 from cookref.train.gold import Gold
-from cookref.train.lesson import text_loss
 from cookref.train.params import TrainParams
-from cookref.train.teachers import teachers_among
+from cookref.train.task_corpora import task_corpora_among
 from cookref.train.variations import Variations
 from tests.support import LENTILS, marked, params
 
@@ -39,7 +39,7 @@ def test_each_member_gets_the_gradients_that_it_would_get_alone(changes):
     batch = Batch(Variations(TEXT, settings).encoded_afresh(bare))
 
     def gradients(model):
-        gold = Gold(batch, settings, teachers_among(["actions"]))
+        gold = Gold(batch, settings, task_corpora_among(["actions"]))
         text_loss(model, model.encode(batch), gold, settings, random.Random(0))[0].backward()
         return {name: own.grad for name, own in model.named_parameters()}
 

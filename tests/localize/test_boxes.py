@@ -14,10 +14,10 @@ from safetensors.torch import load_file, save_file
 import cookref
 from cookref import Segment, Step
 from cookref.cli.faults import Faults
-from cookref.cli.output import Inputs, output_for
-from cookref.export.page import Sheet
+from cookref.cli.output import ProtectedInputs, output_for
+from cookref.export.page import Exportable
 from cookref.localize.calibration import Calibration
-from cookref.localize.localizers import LOCALIZERS
+from cookref.localize.region_scorers import LOCALIZERS
 from cookref.resolve import placer
 from cookref.store.shipped import SHIPPED_MODEL
 from cookref.video import read_frames
@@ -76,8 +76,11 @@ def test_a_track_follows_its_thing_and_leaves_out_another_shot(result):
 
 
 def test_pycocotools_reads_the_tracks_and_finds_their_frames(result, tmp_path):
-    path, sheet = tmp_path / "boxes.json", Sheet(result, result.stills, video=result.video)
-    output_for(path, "coco", 1, Inputs([]), Faults()).write([(path, sheet)])
+    path, exportable = (
+        tmp_path / "boxes.json",
+        Exportable(result, result.stills, video=result.video),
+    )
+    output_for(path, "coco", 1, ProtectedInputs([]), Faults()).write([(path, exportable)])
     coco, track = COCO(path), result.steps[0].mentions[0].track
     annotations = coco.loadAnns(coco.getAnnIds(catIds=coco.getCatIds(["the carrot"])))
     for annotation, box in zip(annotations, track, strict=True):
@@ -105,8 +108,8 @@ def test_talk_gets_no_box(resolver, video):
 def test_placing_is_told_what_is_shown_and_may_leave_steps_without_times(
     resolver, video, monkeypatch
 ):
-    def place(recipe, sight, spoken):
-        assert sight.shown[0] > 0.5 > sight.shown[1]
+    def place(recipe, picture_evidence, spoken):
+        assert picture_evidence.shown[0] > 0.5 > picture_evidence.shown[1]
         return replace(recipe, steps=(replace(recipe.steps[0], segment=segment), recipe.steps[1]))
 
     monkeypatch.setattr(placer, "place", place)

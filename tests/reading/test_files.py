@@ -5,8 +5,8 @@ import zipfile
 
 import pytest
 
-from cookref.reading.inputs import read_string
 from cookref.reading.language import identify
+from cookref.reading.recipe_files import read_string
 from tests.reading.support import entries, texts
 
 # Each has its text, its ingredients and its steps.

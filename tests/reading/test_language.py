@@ -1,8 +1,8 @@
 import pytest
 
 from cookref import CookrefError
-from cookref.reading.inputs import read_string
 from cookref.reading.language import identify, normalise
+from cookref.reading.recipe_files import read_string
 from cookref.recipe.records import Recipe, Step
 
 KNOWN = ["en", "de", "tr"]

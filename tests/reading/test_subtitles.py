@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cookref import CookrefError
-from cookref.reading.inputs import parse_recipes
+from cookref.reading.recipe_files import parse_recipes
 from tests.reading.support import STEPS, texts, times
 
 ASS = """[Script Info]

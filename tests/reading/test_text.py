@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cookref.reading.inputs import read_string
+from cookref.reading.recipe_files import read_string
 from tests.reading.support import STEPS, entries, texts
 
 LINES = "\n".join(STEPS)

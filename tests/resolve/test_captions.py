@@ -6,8 +6,8 @@ from pathlib import PurePath
 import pytest
 
 from cookref.corpus.loading import load_corpus
-from cookref.evaluate.speech import speech_scores
-from cookref.reading.inputs import parse_recipes
+from cookref.evaluate.speech_scores import speech_scores
+from cookref.reading.recipe_files import parse_recipes
 from cookref.recipe.records import Recipe, Step
 from cookref.recipe.times import format_time
 

@@ -87,7 +87,7 @@ def test_a_batch_takes_lists(resolver, soup):
 
 @pytest.mark.parametrize("text", ["a" * 2_000_001, "a\n" * 40_001], ids=["characters", "lines"])
 def test_a_string_is_measured_before_it_is_parsed(resolver, text, monkeypatch):
-    monkeypatch.setattr("cookref.reading.inputs.read_plain", None)
+    monkeypatch.setattr("cookref.reading.recipe_files.read_plain", None)
     with pytest.raises(CookrefError, match="over the limit of 2,000,000 characters"):
         resolver.resolve(text)
 

@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cookref import Recipe, Segment, Step
-from cookref.evaluate.placing import score_placing
-from cookref.speech.chain import chances
-from cookref.speech.placing import Sight, place
+from cookref.evaluate.placing_scores import score_placing
+from cookref.speech.placing import PictureEvidence, place
+from cookref.speech.step_layouts import chances
 from tests.speech.support import spoken, written
 
 SAID = {
@@ -86,10 +86,10 @@ def hits(recipe, true=TRUE):
     )
 
 
-def sight(shown=None, true=TRUE):
+def picture_evidence(shown=None, true=TRUE):
     times = np.arange(90) + 0.5
-    likeness = np.array([(start <= times) & (times < end) for start, end in true], np.float32)
-    return Sight(times.tolist(), 90, likeness, shown and np.array(shown, np.float32))
+    similarity = np.array([(start <= times) & (times < end) for start, end in true], np.float32)
+    return PictureEvidence(times.tolist(), 90, similarity, shown and np.array(shown, np.float32))
 
 
 @pytest.mark.parametrize(("language", "words_a_cue"), list(product(SAID, [None, 3])))
@@ -126,22 +126,25 @@ def test_a_step_that_is_never_told_gets_no_time():
 
 def test_pictures_alone_leave_out_a_step_or_the_whole_recipe():
     salad = written(*SALAD["en"])
-    assert hits(place(salad, sight())) == 5
-    assert hits(one := place(salad, sight([0.9, 0.9, 0.02, 0.9, 0.9]))) == 4
+    assert hits(place(salad, picture_evidence())) == 5
+    assert hits(one := place(salad, picture_evidence([0.9, 0.9, 0.02, 0.9, 0.9]))) == 4
     assert one.steps[2].segment is None
-    assert not any(segments(place(salad, sight([0.05, 0.05, 0.2, 0.05, 0.05]))))
+    assert not any(segments(place(salad, picture_evidence([0.05, 0.05, 0.2, 0.05, 0.05]))))
 
 
 def test_speech_and_pictures_are_weighed_together():
     salad, cake, captions = written(*SALAD["en"]), written(*CAKE["en"]), spoken(SAID["en"])
-    assert hits(place(salad, sight([0.07] * 5), captions)) == 5
-    assert not any(segments(place(cake, sight([0.3] * 5), captions)))
-    assert hits(place(cake, sight([0.8] * 5), captions)) == 5
-    assert hits(place(cake, sight([0.15] * 5), spoken("Hello, and welcome to my channel!"))) == 5
-    late = sight(true=[(start + 5, end + 5) for start, end in TRUE])
+    assert hits(place(salad, picture_evidence([0.07] * 5), captions)) == 5
+    assert not any(segments(place(cake, picture_evidence([0.3] * 5), captions)))
+    assert hits(place(cake, picture_evidence([0.8] * 5), captions)) == 5
+    assert (
+        hits(place(cake, picture_evidence([0.15] * 5), spoken("Hello, and welcome to my channel!")))
+        == 5
+    )
+    late = picture_evidence(true=[(start + 5, end + 5) for start, end in TRUE])
     starts = [
         sum(own.start_seconds for own in segments(place(salad, seen, captions)))
-        for seen in (sight(), late)
+        for seen in (picture_evidence(), late)
     ]
     assert starts[0] < starts[1]
 

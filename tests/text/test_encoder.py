@@ -45,8 +45,8 @@ def test_the_fastest_precision_keeps_the_vectors_in_any_batch(monkeypatch):
     monkeypatch.setenv("COOKREF_PRECISION", "float32")
     exact = torch.cat(FrozenEncoder(Checkpoint(XLM_R), 8).encode(documents)).float()
     # XLM-R's vectors all point much the same way, so a plain cosine would hide the error.
-    likeness = F.cosine_similarity(together - exact.mean(0), exact - exact.mean(0))
-    assert likeness.mean() > 0.995 and likeness.min() > 0.97
+    similarity = F.cosine_similarity(together - exact.mean(0), exact - exact.mean(0))
+    assert similarity.mean() > 0.995 and similarity.min() > 0.97
 
 
 def test_a_checkpoint_in_spanberts_format_loads(tmp_path):

@@ -14,7 +14,7 @@ from cookref.link.batch import Batch, Example
 from cookref.link.config import ModelConfig, VisionConfig
 from cookref.link.pairs import DISTANCE_BINS
 from cookref.link.params import ModelParams
-from cookref.localize.localizers import Queries
+from cookref.localize.region_scorers import Queries
 from cookref.resolve.model import JointModel
 from cookref.runtime.device import device
 from cookref.store.shards import shard_path, shards_in
@@ -24,7 +24,7 @@ from cookref.text.encoder import FrozenEncoder
 from cookref.text.params import TextFeatureParams
 from cookref.train.bags import Bags
 from cookref.train.gold import UNKNOWN, UNLINKED, Gold
-from cookref.train.localization import LocalizationLoss
+from cookref.train.localizer_loss import LocalizationLoss
 from cookref.train.losses import with_rival_spans
 from cookref.train.params import TrainParams
 from cookref.train.trainer import Trainer

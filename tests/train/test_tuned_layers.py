@@ -9,7 +9,7 @@ import cookref
 from cookref.corpus.loading import load_corpus
 from cookref.link.config import ModelConfig
 from cookref.link.decoding import link_recipes
-from cookref.link.examples import Stores
+from cookref.link.examples import FeatureStores
 from cookref.link.params import ModelParams
 from cookref.resolve.model_folder import load_model, read_weights, save_model
 from cookref.store.tensors import write_tensors
@@ -27,7 +27,7 @@ def trained(tmp_path_factory):
     """The model as training left it, its folder, and its examples."""
     root, corpus = tmp_path_factory.mktemp("tuned"), load_corpus([SAMPLE / "corpus"])
     recipes = [own for own in corpus.split("train") if own.language == "en"][:3]
-    corpus, stores = replace(corpus, recipes=tuple(recipes)), Stores(root)
+    corpus, stores = replace(corpus, recipes=tuple(recipes)), FeatureStores(root)
     write_text_features(recipes, TEXT, root / "text_features")
     shape = params(ModelParams, tuned_layers=1, members=1, localization="none")
     config = ModelConfig(model=shape, text_features=TEXT, vision=None)

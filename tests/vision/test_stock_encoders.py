@@ -17,7 +17,7 @@ from cookref.video import read_frames
 from cookref.video.pictures import to_jpeg
 from cookref.vision.clip import Clip
 from cookref.vision.params import FrameFeatureParams, SegmentFeatureParams
-from cookref.vision.segments import SegmentEncoder
+from cookref.vision.segment_features import SegmentEncoder
 from tests.support import SAMPLE, params
 from tests.vision.small_git import SIDE, small_git
 

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from cookref.errors import CookrefError
-from cookref.export.names import Format
+from cookref.export.format_names import Format
 
 app = typer.Typer(
     help="Work out what each phrase of a recipe refers to, and where it is in the video.",
@@ -57,14 +57,14 @@ def resolve(
 ) -> None:
     """Resolve videos or recipes: text, Markdown, web pages, Cooklang, subtitles or corpus files."""
     from cookref.cli import resolving
-    from cookref.resolve.jobs import Models
+    from cookref.resolve.jobs import ModelChoice
     from cookref.runtime.executor import RunParams
     from cookref.runtime.memory import tune_memory
 
     tune_memory()
     run = RunParams(executor=executor, address=address)
-    batch = resolving.Batch(inputs or [], mentions, language, video, captions)
-    batch.resolve(Models(model, encoder, speech_model), run, format, output)
+    batch = resolving.InputBatch(inputs or [], mentions, language, video, captions)
+    batch.resolve(ModelChoice(model, encoder, speech_model), run, format, output)
 
 
 @app.command()
@@ -94,7 +94,7 @@ def run(
 @app.command()
 def check(corpus: list[Path]) -> None:
     """Audit a corpus. The exit status is 1 if any line had to be repaired or dropped."""
-    from cookref.cli.corpora import check_corpus
+    from cookref.cli.check_and_score import check_corpus
 
     raise typer.Exit(0 if check_corpus(corpus) else 1)
 
@@ -114,7 +114,7 @@ def score(
     ] = None,
 ) -> None:
     """Score anyone's predictions, and print the figures as JSON."""
-    from cookref.cli.corpora import score_predictions
+    from cookref.cli.check_and_score import score_predictions
 
     score_predictions(gold, predictions, split, against)
 

@@ -12,16 +12,16 @@ from rich.console import Console
 from cookref.cli.faults import Faults
 from cookref.errors import CookrefError
 from cookref.export.coco import to_coco, write_frames
+from cookref.export.format_names import SUFFIXES, Format
 from cookref.export.formats import STREAMED, render
-from cookref.export.names import SUFFIXES, Format
-from cookref.export.page import Sheet
+from cookref.export.page import Exportable
 from cookref.export.terminal import to_terminal
 from cookref.recipe.records import Recipe
 from cookref.runtime.progress import notify, without_bars
 from cookref.store.destinations import check_folder, check_writable, explained, real, writing
 
 
-class Inputs:
+class ProtectedInputs:
     """The files and folders that are read, and so must not be written over."""
 
     def __init__(self, paths: Iterable[Path]) -> None:
@@ -39,7 +39,9 @@ class Inputs:
 class Folder:
     """A file for each recipe, written as it finishes."""
 
-    def __init__(self, folder: Path, format: Format, inputs: Inputs, faults: Faults) -> None:
+    def __init__(
+        self, folder: Path, format: Format, inputs: ProtectedInputs, faults: Faults
+    ) -> None:
         self._folder, self._format, self._inputs, self._faults = folder, format, inputs, faults
         self._taken: set[str] = set()
         check_folder(folder)
@@ -49,15 +51,15 @@ class Folder:
             self._inputs.protect(self._path(recipe))
             check_writable(self._path(recipe))
 
-    def write(self, sheets: Iterable[tuple[Path, Sheet]]) -> None:
-        for source, sheet in sheets:
+    def write(self, exportables: Iterable[tuple[Path, Exportable]]) -> None:
+        for source, exportable in exportables:
             with self._faults.of(source):
-                path = self._path(sheet.recipe)
+                path = self._path(exportable.recipe)
                 if path.name.casefold() in self._taken:
                     raise CookrefError(f"{path}: two recipes would get one file name. Rename one.")
                 self._inputs.protect(path)
                 with explained(path), writing(path) as file:
-                    file.write(_document([sheet], self._format, path, self._inputs))
+                    file.write(_document([exportable], self._format, path, self._inputs))
                 self._taken.add(path.name.casefold())
 
     def _path(self, recipe: Recipe) -> Path:
@@ -69,7 +71,9 @@ class Folder:
 class Stream:
     """Standard output, a pipe or a device; or one file, which appears when it is whole."""
 
-    def __init__(self, path: Path | None, format: Format, inputs: Inputs, faults: Faults) -> None:
+    def __init__(
+        self, path: Path | None, format: Format, inputs: ProtectedInputs, faults: Faults
+    ) -> None:
         self._path, self._format, self._inputs, self._faults = path, format, inputs, faults
         if path:
             inputs.protect(path)
@@ -78,22 +82,22 @@ class Stream:
     def check(self, recipe: Recipe) -> None:
         """Any recipe fits."""
 
-    def write(self, sheets: Iterable[tuple[Path, Sheet]]) -> None:
+    def write(self, exportables: Iterable[tuple[Path, Exportable]]) -> None:
         if self._path is None:
-            self._write(sheets, sys.stdout)
+            self._write(exportables, sys.stdout)
         else:
             with explained(self._path), writing(self._path) as file:
-                self._write(sheets, file)
+                self._write(exportables, file)
 
-    def _write(self, sheets: Iterable[tuple[Path, Sheet]], file: TextIO) -> None:
+    def _write(self, exportables: Iterable[tuple[Path, Exportable]], file: TextIO) -> None:
         held, count = [], 0
-        for count, (_, sheet) in enumerate(sheets, start=1):
+        for count, (_, exportable) in enumerate(exportables, start=1):
             if self._format in STREAMED:
                 with without_bars(file):
-                    self._append(sheet.recipe, count, file)
+                    self._append(exportable.recipe, count, file)
                     file.flush()
             else:
-                held.append(sheet)
+                held.append(exportable)
         if not count:  # An earlier file is worth more than an empty one.
             raise self._faults.exit()
         if held:
@@ -108,24 +112,30 @@ class Stream:
             file.write(STREAMED[self._format](recipe, number))
 
 
-def _document(sheets: Sequence[Sheet], format: Format, path: Path | None, inputs: Inputs) -> str:
+def _document(
+    exportables: Sequence[Exportable], format: Format, path: Path | None, inputs: ProtectedInputs
+) -> str:
     """The text for a file. Whatever else it names is written beside it first."""
     if format != "coco":
-        return render(sheets, format, path.parent if path else Path())
-    if not any(sheet.video for sheet in sheets):
+        return render(exportables, format, path.parent if path else Path())
+    if not any(exportable.video for exportable in exportables):
         notify("A COCO file holds boxes, and this one has none. Give --video.")
     elif path is None or (os.path.exists(path) and not os.path.isfile(path)):
         notify("The frames were not written. Give a file or a folder as --output to get them.")
     else:
         frames = f"{path.stem}.frames"
         inputs.protect_folder(path.parent / frames)
-        write_frames(((sheet.recipe, sheet.video) for sheet in sheets), path.parent, frames)
-        return to_coco(sheets, frames)
-    return to_coco(sheets)
+        write_frames(
+            ((exportable.recipe, exportable.video) for exportable in exportables),
+            path.parent,
+            frames,
+        )
+        return to_coco(exportables, frames)
+    return to_coco(exportables)
 
 
 def output_for(
-    path: Path | None, format: Format, recipes: int, inputs: Inputs, faults: Faults
+    path: Path | None, format: Format, recipes: int, inputs: ProtectedInputs, faults: Faults
 ) -> Folder | Stream:
     """An output that is known to be writable."""
     if path is None or str(path) == "-":

@@ -11,13 +11,13 @@ from typing import Literal, NamedTuple
 from tqdm import tqdm
 
 from cookref.cli.faults import Faults
-from cookref.cli.output import Inputs, output_for
+from cookref.cli.output import ProtectedInputs, output_for
 from cookref.errors import CookrefError
-from cookref.export.names import Format
-from cookref.export.page import Sheet
+from cookref.export.format_names import Format
+from cookref.export.page import Exportable
 from cookref.reading.language import normalise
 from cookref.resolve.input_files import InputFile, input_files, read_jobs
-from cookref.resolve.jobs import Job, Models
+from cookref.resolve.jobs import Job, ModelChoice
 from cookref.runtime.executor import RunParams
 from cookref.runtime.progress import notify, progress
 from cookref.speech.caption_files import captions_in
@@ -30,7 +30,7 @@ class _Item(NamedTuple):
     job: Job
 
 
-class Batch:
+class InputBatch:
     """The recipes that could be read, each with its video and captions."""
 
     def __init__(
@@ -60,9 +60,11 @@ class Batch:
         if captions and self._items:
             self._add_captions(captions)
         used = (path for _, job in self._items for path in job.files())
-        self._inputs = Inputs([*inputs, *(file.path for file in files), *used])
+        self._inputs = ProtectedInputs([*inputs, *(file.path for file in files), *used])
 
-    def resolve(self, models: Models, run: RunParams, format: Format, path: Path | None) -> None:
+    def resolve(
+        self, models: ModelChoice, run: RunParams, format: Format, path: Path | None
+    ) -> None:
         # tqdm keeps its lock when a write fails, as on a closed pipe. This one never blocks.
         tqdm.set_lock(threading.Semaphore(sys.maxsize))
         output = output_for(path, format, len(self._items), self._inputs, self._faults)
@@ -74,13 +76,13 @@ class Batch:
                 items.append(item)
         earlier = len(self._faults.sources)
         if items:
-            output.write(self._sheets(items, models, run))
+            output.write(self._exportables(items, models, run))
         if self._faults.sources:
             raise self._faults.exit(done=len(items) - (len(self._faults.sources) - earlier))
 
-    def _sheets(
-        self, items: Sequence[_Item], models: Models, run: RunParams
-    ) -> Iterator[tuple[Path, Sheet]]:
+    def _exportables(
+        self, items: Sequence[_Item], models: ModelChoice, run: RunParams
+    ) -> Iterator[tuple[Path, Exportable]]:
         gc.disable()  # Importing torch makes no garbage, and so many objects that looking is slow.
         from cookref.resolve.cluster import resolve_all
 
@@ -91,7 +93,7 @@ class Batch:
             if isinstance(outcome, CookrefError):
                 self._faults.report(item.source, str(outcome))
             else:
-                yield item.source, Sheet(outcome, outcome.stills, video=outcome.video)
+                yield item.source, Exportable(outcome, outcome.stills, video=outcome.video)
 
     def _add_videos(self, video: Path) -> None:
         found, items = _videos_in(video, [job.recipe.id for _, job in self._items]), []

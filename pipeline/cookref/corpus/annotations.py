@@ -5,14 +5,14 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from typing import NamedTuple, cast
 
+from cookref.corpus.annotation_syntax import AnnotatedCue, Predicate, Tagged, read_cues
 from cookref.corpus.audit import Audit
-from cookref.corpus.cues import Cue, Predicate, Tagged, read_cues
 from cookref.corpus.phrases import (
     Span,
     covered_by,
+    find_phrases,
+    find_verb,
     kind_of,
-    locate,
-    locate_verb,
     occurrences,
     untagged,
 )
@@ -55,9 +55,9 @@ class _Reader:
         self.entries = {id: position for position, id in enumerate(entry_ids)}
         self.uses: dict[str, list[_Use]] = defaultdict(list)
 
-    def place(self, cue: Cue, number: int) -> _Placed:
+    def place(self, cue: AnnotatedCue, number: int) -> _Placed:
         worded = [tagged for tagged in cue.phrases if tagged.phrase not in ("NULL", "")]
-        spans = dict(zip(worded, locate([t.phrase for t in worded], cue.text), strict=True))
+        spans = dict(zip(worded, find_phrases([t.phrase for t in worded], cue.text), strict=True))
         covered = covered_by(spans.values())
         actions = self._actions(cue, number, covered) if self.has_actions else []
         if self.has_actions:
@@ -90,15 +90,15 @@ class _Reader:
         self.note(line, "id used twice", id, "links take the nearest earlier")
         return f"{id}.{len(self.uses[id]) + 1}"
 
-    def _only_verb(self, cue: Cue, covered: set[int]) -> Span | None:
+    def _only_verb(self, cue: AnnotatedCue, covered: set[int]) -> Span | None:
         words = cue.predicates[-1].verb if cue.predicates else ""
-        verb = _exact(cue, "PRED", words) or locate_verb(words, cue.text, covered)
+        verb = _exact(cue, "PRED", words) or find_verb(words, cue.text, covered)
         if verb is None and words:
             self.note(cue.line, "PRED is not in the step", words, "step kept without a verb")
         return verb
 
     def _actions(
-        self, cue: Cue, number: int, covered: set[int]
+        self, cue: AnnotatedCue, number: int, covered: set[int]
     ) -> list[tuple[Predicate, Action, _Use]]:
         actions, taken = [], set(covered)
         for predicate in cue.predicates:
@@ -116,7 +116,7 @@ class _Reader:
             actions.append((predicate, action, use))
         return sorted(actions, key=lambda placed: placed[1].verb)
 
-    def _verb(self, predicate: Predicate, cue: Cue, taken: set[int]) -> Span | None:
+    def _verb(self, predicate: Predicate, cue: AnnotatedCue, taken: set[int]) -> Span | None:
         if exact := _exact(cue, predicate.id or "", predicate.verb):
             return exact
         matches = occurrences(predicate.verb, cue.text)
@@ -132,7 +132,7 @@ class _Reader:
     def _mention(
         self,
         tagged: Tagged,
-        cue: Cue,
+        cue: AnnotatedCue,
         spans: dict[Tagged, Span | None],
         covered: set[int],
         verb: Span | None,
@@ -213,7 +213,7 @@ class _Reader:
         return tuple(self.entries[id] for id in dict.fromkeys(tagged.entries) if id in self.entries)
 
 
-def _exact(cue: Cue, id: str, words: str) -> Span | None:
+def _exact(cue: AnnotatedCue, id: str, words: str) -> Span | None:
     """Offsets count only while they still give the words: someone may have corrected those."""
     start, end, _ = cue.exact.get(id, (0, 0, None))
     is_same = untagged(cue.text[start:end]) == untagged(words)

@@ -17,7 +17,7 @@ _FINDING_IT_FPS = 5
 
 
 @dataclass(frozen=True, slots=True)
-class Sighting:
+class TimedBox:
     time_seconds: float
     xyxy: tuple[float, float, float, float]
     state: State
@@ -36,7 +36,7 @@ class Track:
     sentence: str
     verb: str
     phrase: str | None  # None for other unspoken arguments, which the corpus does not mark.
-    sightings: tuple[Sighting, ...]
+    sightings: tuple[TimedBox, ...]
 
 
 def read_tracks(path: Path, segments: Mapping[str, Recipe] | None) -> list[Track]:
@@ -83,12 +83,12 @@ def _finding_it(content: dict[str, Any], path: Path) -> Iterator[Track]:
             )
 
 
-def _finding_it_sighting(box: dict[str, Any]) -> Sighting:
+def _finding_it_sighting(box: dict[str, Any]) -> TimedBox:
     time = (int(Path(box["img"]).stem) - 1) / _FINDING_IT_FPS
     x, y, width, height = (box["bbox"][name] for name in "xywh")
     if None in (x, y, width, height):
-        return Sighting(time, (0, 0, 0, 0), "unusable")
-    return Sighting(time, (x, y, x + width, y + height), "visible")
+        return TimedBox(time, (0, 0, 0, 0), "unusable")
+    return TimedBox(time, (x, y, x + width, y + height), "visible")
 
 
 def _youcook2_bb(videos: dict[str, Any], segments: Mapping[str, Recipe]) -> Iterator[Track]:
@@ -107,8 +107,8 @@ def _youcook2_bb(videos: dict[str, Any], segments: Mapping[str, Recipe]) -> Iter
                 )
 
 
-def _youcook2_bb_sighting(box: dict[str, Any], time: float, width: int, height: int) -> Sighting:
+def _youcook2_bb_sighting(box: dict[str, Any], time: float, width: int, height: int) -> TimedBox:
     xyxy = box["xtl"] / width, box["ytl"] / height, box["xbr"] / width, box["ybr"] / height
     if box["outside"]:
-        return Sighting(time, xyxy, "outside")
-    return Sighting(time, xyxy, "occluded" if box["occluded"] else "visible")
+        return TimedBox(time, xyxy, "outside")
+    return TimedBox(time, xyxy, "occluded" if box["occluded"] else "visible")

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from cookref.corpus.sources import TRANSCRIPTS, corpus_files, files_matching
+from cookref.corpus.corpus_files import TRANSCRIPTS, corpus_files, files_matching
 from cookref.errors import CookrefError
 from cookref.store.files import atomic, cache_folder
 from cookref.store.hashing import bytes_digest, digest, file_digest

@@ -8,12 +8,12 @@ from cookref.corpus.annotations import read_annotated
 from cookref.corpus.audit import Audit, Finding
 from cookref.corpus.conventions import FILMED, SPOKEN, Convention
 from cookref.corpus.corpus import Corpus
+from cookref.corpus.corpus_files import corpus_files, name_parts
 from cookref.corpus.flow_graphs import read_flow_graphs
 from cookref.corpus.model_labelled import WRITTEN, read_open_recipes
 from cookref.corpus.near_copies import near_copies
 from cookref.corpus.reciperef import read_reciperef
 from cookref.corpus.risec import read_risec
-from cookref.corpus.sources import corpus_files, name_parts
 from cookref.corpus.splits import Split, merge_splits, named_split, split_by_folder
 from cookref.corpus.spoken_steps import Judgement, read_spoken_steps, video_of
 from cookref.errors import CookrefError

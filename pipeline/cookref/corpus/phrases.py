@@ -21,7 +21,7 @@ def occurrences(phrase: str, text: str) -> list[Span]:
     return [m.span() for m in re.finditer(pattern, text, re.IGNORECASE)] if tokens else []
 
 
-def locate(phrases: Sequence[str], text: str) -> list[Span | None]:
+def find_phrases(phrases: Sequence[str], text: str) -> list[Span | None]:
     """Give each phrase its first match that no other phrase has taken.
 
     Long phrases choose first, so that "sugar" is not found inside "plum sugar".
@@ -45,7 +45,7 @@ def covered_by(spans: Iterable[Span | None]) -> set[int]:
     return {at for span in set(spans) if span for at in range(*span)}
 
 
-def locate_verb(predicate: str, text: str, covered: set[int]) -> Span | None:
+def find_verb(predicate: str, text: str, covered: set[int]) -> Span | None:
     """The predicate's first word that the step has outside its mentions: "fold" for "fold in"."""
     for word in dict.fromkeys(predicate.split()):
         for start, end in occurrences(word, text):

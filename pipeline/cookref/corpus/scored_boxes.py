@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from cookref.corpus.boxes import BOXES
+from cookref.corpus.mention_boxes import BOXES
 from cookref.store.tables import Table
 
 # The same columns, but the time is a stored frame's and the box is a fraction of that frame.

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from cookref.corpus.scored_boxes import GoldBox
-from cookref.evaluate.boxes import Answers, is_hit
-from cookref.evaluate.mistakes import Mistake, Sighting, quoted
+from cookref.evaluate.box_scores import Answers, is_hit
+from cookref.evaluate.mistakes import BoxPair, Mistake, quoted
 from cookref.recipe.records import Recipe
 from cookref.vision.geometry import iou
 
@@ -31,7 +31,7 @@ def box_mistakes(gold: Recipe, boxes: Sequence[GoldBox], answers: Answers) -> It
         remarks = ["a box" if is_shown else "a box, too unsure to show" if answer else "no box"]
         if answer and is_visible:
             remarks.append(f"IoU {iou(np.array(box.xyxy), np.array(answer['xyxy'])):.2f}")
-        sighting = Sighting(
+        sighting = BoxPair(
             box.time_seconds, box.xyxy if is_visible else None, answer["xyxy"] if answer else None
         )
         gold_side = "a box" if is_visible else "out of view"

@@ -10,7 +10,7 @@ from cookref.corpus.scored_boxes import GoldBox
 from cookref.corpus.selection import box_lists
 from cookref.evaluate.actions import action_scores
 from cookref.evaluate.anaphora import by_language, link_scores
-from cookref.evaluate.boxes import box_scores, read_answers
+from cookref.evaluate.box_scores import box_scores, read_answers
 from cookref.evaluate.links import Pair, pair_up
 from cookref.recipe.records import Recipe
 from cookref.store.predictions import read_jsonl

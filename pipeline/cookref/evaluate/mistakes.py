@@ -24,7 +24,7 @@ class Quote(NamedTuple):
     remark: str = ""
 
 
-class Sighting(NamedTuple):
+class BoxPair(NamedTuple):
     """Both boxes in one frame, as fractions of it."""
 
     time_seconds: float
@@ -42,7 +42,7 @@ class Mistake:
     gold: Side
     predicted: Side
     distance: int | None = None  # In steps, to the gold antecedent if that was missed.
-    sighting: Sighting | None = None
+    sighting: BoxPair | None = None
 
 
 def mistakes(gold: Recipe, predicted: Recipe, convention: Convention = "steps") -> list[Mistake]:

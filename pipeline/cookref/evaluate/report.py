@@ -11,7 +11,7 @@ import numpy as np
 from cookref.corpus.conventions import Convention
 from cookref.corpus.scored_boxes import GoldBox, by_video
 from cookref.evaluate.box_mistakes import box_mistakes
-from cookref.evaluate.boxes import Answers
+from cookref.evaluate.box_scores import Answers
 from cookref.evaluate.links import FAR_STEPS, Pair, percent
 from cookref.evaluate.mistakes import COMPARED, Mistake, mistakes
 from cookref.evaluate.score_tables import LANGUAGES, further_tables, headline_tables
@@ -23,7 +23,7 @@ from cookref.video.store import read_jpegs, sampled_times
 _MAX_PICTURES, _PICTURE_SIDE, _PICTURE_QUALITY = 400, 560, 70
 
 
-class Footage(NamedTuple):
+class ScoredFrames(NamedTuple):
     """The split's gold boxes, every method's answers, and each video's table of frames."""
 
     boxes: Sequence[GoldBox]
@@ -41,7 +41,7 @@ def report_page(
     details: dict[str, Any],
     pairs: Sequence[Pair],
     conventions: Mapping[str, Convention],
-    footage: Footage,
+    footage: ScoredFrames,
 ) -> str:
     compared = [pair for pair in pairs if conventions[pair[0].id] in COMPARED]
     entries = _entries(compared, conventions, footage)
@@ -61,7 +61,7 @@ def report_page(
 
 
 def _entries(
-    pairs: Sequence[Pair], conventions: Mapping[str, Convention], footage: Footage
+    pairs: Sequence[Pair], conventions: Mapping[str, Convention], footage: ScoredFrames
 ) -> list[_Entry]:
     """The worst first, and so the first to get pictures."""
     boxes, entries = by_video(footage.boxes), []

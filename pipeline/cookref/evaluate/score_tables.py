@@ -9,7 +9,7 @@ from cookref.evaluate.anaphora import by_language
 from cookref.evaluate.evaluation import BOX_HEADLINES, headlines
 from cookref.evaluate.links import Pair, count_links
 from cookref.evaluate.published import BEST, Published
-from cookref.evaluate.rules import each_feeds_the_next, nearest_alike
+from cookref.evaluate.rule_baselines import each_feeds_the_next, nearest_alike
 
 LANGUAGES = {"en": "English", "de": "German", "tr": "Turkish"}
 _WORDING = {
@@ -68,7 +68,7 @@ class Row(NamedTuple):
     published: Published | None = None
 
 
-class Table(NamedTuple):
+class ScoreTable(NamedTuple):
     title: str
     note: str
     groups: dict[str, list[Row]]  # By language, or under "".
@@ -76,7 +76,7 @@ class Table(NamedTuple):
 
 def headline_tables(
     details: dict[str, Any], pairs: Sequence[Pair], conventions: Mapping[str, Convention]
-) -> list[Table]:
+) -> list[ScoreTable]:
     """All of metrics.json, in its order."""
     tables = []
     for name, figures in headlines(details).items():
@@ -89,11 +89,13 @@ def headline_tables(
         elif name == "localization":
             tables.append(_boxes(figures, _box_scores(details).get("methods", {})))
         elif name != "data":
-            tables.append(Table(_worded(name), "", {"": list(_rows(figures, details.get(name)))}))
+            tables.append(
+                ScoreTable(_worded(name), "", {"": list(_rows(figures, details.get(name)))})
+            )
     return [table for table in tables if any(table.groups.values())]
 
 
-def further_tables(details: dict[str, Any]) -> list[Table]:
+def further_tables(details: dict[str, Any]) -> list[ScoreTable]:
     """Every way to choose a box, and the sections that metrics.json leaves out."""
     boxes, shown = _box_scores(details), {"actions", *headlines(details)}
     methods = [
@@ -104,10 +106,10 @@ def further_tables(details: dict[str, Any]) -> list[Table]:
     sections = {"Box accuracy by method": methods, "More on boxes": list(_rows(rest, rest))} | {
         _worded(name): list(_rows(own, own)) for name, own in details.items() if name not in shown
     }
-    return [Table(title, "", {"": rows}) for title, rows in sections.items() if rows]
+    return [ScoreTable(title, "", {"": rows}) for title, rows in sections.items() if rows]
 
 
-def _links(figures: Details, details: Details, pairs: Mapping[str, Sequence[Pair]]) -> Table:
+def _links(figures: Details, details: Details, pairs: Mapping[str, Sequence[Pair]]) -> ScoreTable:
     groups = {}
     for language, own in figures.items():
         rule = count_links((gold, nearest_alike(gold)) for gold, _ in pairs.get(language, ())).f1
@@ -123,12 +125,12 @@ def _links(figures: Details, details: Details, pairs: Mapping[str, Sequence[Pair
             for name, score in own.items()
             if name != "split"
         ]
-    return Table(_worded("anaphora"), _LINK_RULE, groups)
+    return ScoreTable(_worded("anaphora"), _LINK_RULE, groups)
 
 
 def _actions(
     corpus: str, figures: Details, details: Details, pairs: Mapping[str, Sequence[Pair]]
-) -> Table:
+) -> ScoreTable:
     groups = {}
     for language, own in figures.items():
         ruled = [(gold, each_feeds_the_next(gold)) for gold, _ in pairs.get(language, ())]
@@ -141,10 +143,10 @@ def _actions(
             for name, score in own.items()
             if name != "split"
         ]
-    return Table(_worded(corpus), _EDGE_RULE * (corpus != "reciperef"), groups)
+    return ScoreTable(_worded(corpus), _EDGE_RULE * (corpus != "reciperef"), groups)
 
 
-def _boxes(figures: Details, methods: Details) -> Table:
+def _boxes(figures: Details, methods: Details) -> ScoreTable:
     untrained = max((methods[m]["accuracy"] for m in _UNTRAINED if m in methods), default=None)
     rows = []
     for name, score in figures.items():
@@ -154,7 +156,7 @@ def _boxes(figures: Details, methods: Details) -> Table:
             rows.append(Row(_worded(name), score, interval, untrained, published))
         else:
             rows.append(Row(_worded(name), score))
-    return Table(_worded("localization"), _BOX_NOTE * bool(methods), {"": rows})
+    return ScoreTable(_worded("localization"), _BOX_NOTE * bool(methods), {"": rows})
 
 
 def _rows(figures: Any, details: Any, within: str = "") -> Iterator[Row]:

@@ -5,25 +5,27 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from cookref.export.page import Sheet
+from cookref.export.page import Exportable
 from cookref.recipe.records import Box, Mention, Recipe
 from cookref.store.files import atomic
 
 FRAMES = "frames"
 
 
-def to_coco(sheets: Sequence[Sheet], frames: str = FRAMES) -> str:
+def to_coco(exportables: Sequence[Exportable], frames: str = FRAMES) -> str:
     """`frames` is the pictures' folder, as seen from the file's own."""
     images: dict[str, dict[str, Any]] = {}
     categories: dict[str, int] = {}
     annotations: list[dict[str, Any]] = []
     tracks = (
-        (n, sheet, *own) for n, sheet in enumerate(sheets, 1) for own in _tracks(sheet.recipe)
+        (n, exportable, *own)
+        for n, exportable in enumerate(exportables, 1)
+        for own in _tracks(exportable.recipe)
     )
-    for track_id, (number, sheet, step, mention, boxes) in enumerate(tracks, 1):
-        phrase = sheet.recipe.steps[step].phrase(mention)
+    for track_id, (number, exportable, step, mention, boxes) in enumerate(tracks, 1):
+        phrase = exportable.recipe.steps[step].phrase(mention)
         category = categories.setdefault(_name(mention, phrase), len(categories) + 1)
-        still = sheet.stills.get(mention.box.time_seconds) if mention.box else None
+        still = exportable.stills.get(mention.box.time_seconds) if mention.box else None
         for box in boxes:
             name = _file_name(frames, number, box.time_seconds)
             image = {"id": len(images) + 1, "file_name": name, "video_id": number}
@@ -47,7 +49,9 @@ def to_coco(sheets: Sequence[Sheet], frames: str = FRAMES) -> str:
             )
     content = {
         "info": {"description": "Boxes predicted by cookref"},
-        "videos": [{"id": n, "name": sheet.recipe.id} for n, sheet in enumerate(sheets, 1)],
+        "videos": [
+            {"id": n, "name": exportable.recipe.id} for n, exportable in enumerate(exportables, 1)
+        ],
         "images": list(images.values()),
         "categories": [{"id": id, "name": name} for name, id in categories.items()],
         "annotations": annotations,

@@ -7,8 +7,8 @@ from cookref.errors import CookrefError
 from cookref.export.coco import to_coco
 from cookref.export.conllu import to_conllu
 from cookref.export.diagrams import to_dot, to_mermaid
-from cookref.export.names import SUFFIXES, Format
-from cookref.export.page import Sheet, to_html
+from cookref.export.format_names import SUFFIXES, Format
+from cookref.export.page import Exportable, to_html
 from cookref.export.standalone import to_standalone
 from cookref.export.terminal import to_terminal
 from cookref.export.vtt import to_vtt
@@ -24,9 +24,9 @@ STREAMED: dict[Format, Callable[[Recipe, int], str]] = {
 }
 
 
-def render(sheets: Sequence[Sheet], format: Format, folder: Path = Path()) -> str:
+def render(exportables: Sequence[Exportable], format: Format, folder: Path = Path()) -> str:
     """`folder` is where the text will lie."""
-    recipes = [sheet.recipe for sheet in sheets]
+    recipes = [exportable.recipe for exportable in exportables]
     if write := STREAMED.get(format):
         return "".join(write(recipe, number) for number, recipe in enumerate(recipes, 1))
     match format:
@@ -34,11 +34,11 @@ def render(sheets: Sequence[Sheet], format: Format, folder: Path = Path()) -> st
             (recipe,) = recipes
             return to_vtt(recipe)
         case "html":
-            return to_html(sheets, folder=folder)
+            return to_html(exportables, folder=folder)
         case "mermaid":
             return to_mermaid(recipes)
         case "dot":
             return to_dot(recipes)
         case "coco":
-            return to_coco(sheets)
+            return to_coco(exportables)
     raise CookrefError(f"No format is called {format!r}. Use one of: {', '.join(SUFFIXES)}.")

@@ -15,7 +15,7 @@ from cookref.recipe.records import Antecedent, Mention, Recipe
 _SURE_LINK, _SURE_BOX = 0.75, 0.5
 
 
-class Parts:
+class PageParts:
     def __init__(self, recipe: Recipe) -> None:
         self._flow = Flow(recipe)
         self.vertices = action_graph(recipe)

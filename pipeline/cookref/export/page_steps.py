@@ -17,26 +17,26 @@ class Run(NamedTuple):
     zeros: list[Mention]
 
 
-class Line(NamedTuple):
+class ShownStep(NamedTuple):
     number: int
     step: Step
     runs: list[Run]
     alone: list[tuple[str, bool]]  # As it stands alone: words, and whether they were filled in.
 
 
-class Passage(NamedTuple):
+class StepGroup(NamedTuple):
     is_talk: bool
-    lines: list[Line]
+    lines: list[ShownStep]
 
 
-def passages(recipe: Recipe) -> list[Passage]:
+def step_groups(recipe: Recipe) -> list[StepGroup]:
     writer = StandaloneWriter(recipe)
     lines = (
-        Line(number, step, _runs(step), _pieces(writer.rewritten(step), step.text))
+        ShownStep(number, step, _runs(step), _pieces(writer.rewritten(step), step.text))
         for number, step in enumerate(recipe.steps)
     )
     groups = groupby(lines, lambda line: bool(line.step.is_talk))
-    return [Passage(is_talk, list(own)) for is_talk, own in groups]
+    return [StepGroup(is_talk, list(own)) for is_talk, own in groups]
 
 
 def _runs(step: Step) -> list[Run]:

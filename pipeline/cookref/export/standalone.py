@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from cookref.export.things import MAX_LISTED, Noun, Rank, Thing, Things
+from cookref.export.referents import MAX_LISTED, Noun, Rank, Referent, Referents
 from cookref.export.wording import wording_for
-from cookref.export.wording.plain import Edit, Site
+from cookref.export.wording.any_language import Edit, MentionSite
 from cookref.recipe.flow import Flow, with_one_action_a_step
 from cookref.recipe.records import Mention, Recipe, Step
 from cookref.runtime.progress import printable
@@ -31,7 +31,7 @@ class _Sentence:
 class StandaloneWriter:
     def __init__(self, recipe: Recipe) -> None:
         self.flow, self.wording = Flow(recipe), wording_for(recipe.language)
-        self.things = Things(self.flow, self.wording)
+        self.things = Referents(self.flow, self.wording)
         self.title = self.wording.lower(recipe.title or "")
 
     def rewritten(self, step: Step) -> str:
@@ -52,7 +52,7 @@ class StandaloneWriter:
                 sentence.spoken.update(keys)
         return self._applied(step.text, edits, set(starts))
 
-    def _for_anaphor(self, mention: Mention, site: Site, sentence: _Sentence) -> Edit | None:
+    def _for_anaphor(self, mention: Mention, site: MentionSite, sentence: _Sentence) -> Edit | None:
         thing, wording = self.things.of[mention.id], self.wording
         if not (nouns := thing.worth_naming()):
             return None
@@ -96,7 +96,7 @@ class StandaloneWriter:
             return noun.words
         return self.wording.changed(noun.words, done)
 
-    def _for_vague(self, mention: Mention, site: Site, sentence: _Sentence) -> Edit | None:
+    def _for_vague(self, mention: Mention, site: MentionSite, sentence: _Sentence) -> Edit | None:
         if mention.is_food is False or not self.things.is_vague(mention):
             return None
         nouns = [n for n in self.things.referred_to(mention).nouns if n.rank > Rank.TOOL]
@@ -126,7 +126,7 @@ class StandaloneWriter:
         return "".join(parts) + text[done:]
 
 
-def _is_mixture(thing: Thing, main: Noun, is_mixed: bool) -> bool:
+def _is_mixture(thing: Referent, main: Noun, is_mixed: bool) -> bool:
     """Fried chicken with salt is still chicken, but flour with water is no longer flour."""
     named = thing.worth_naming()
     if len(named) > MAX_LISTED or (len(named) == MAX_LISTED and thing.is_mixed):
@@ -138,7 +138,7 @@ def _is_mixture(thing: Thing, main: Noun, is_mixed: bool) -> bool:
     return main.food_class == "powder" or (is_mixed and is_shapeless)
 
 
-def _sites(step: Step, sentence_starts: list[int]) -> Iterator[tuple[Mention, Site]]:
+def _sites(step: Step, sentence_starts: list[int]) -> Iterator[tuple[Mention, MentionSite]]:
     """The mentions in the order of the text, each with the bounds of its clause."""
     spans = [(mention.start, mention.end, mention.action) for mention in step.mentions]
     spans += [(*action.verb, action.id) for action in step.actions]
@@ -149,4 +149,4 @@ def _sites(step: Step, sentence_starts: list[int]) -> Iterator[tuple[Mention, Si
     for mention in sorted(step.mentions, key=lambda mention: mention.start):
         first = firsts[mention.action, bisect_right(sentence_starts, mention.start)]
         free = bounds[bisect_right(bounds, first) - 1]
-        yield mention, Site(step.text, mention.start, mention.end, free, first)
+        yield mention, MentionSite(step.text, mention.start, mention.end, free, first)

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from cookref.corpus.cues import ESTIMATED, UNTIMED
+from cookref.corpus.annotation_syntax import ESTIMATED, UNTIMED
 from cookref.corpus.phrases import (
     Span,
     covered_by,
+    find_phrases,
+    find_verb,
     kind_of,
-    locate,
-    locate_verb,
     occurrences,
     untagged,
 )
@@ -109,8 +109,8 @@ def _unclear(step: Step, ids: _Ids, language: str | None) -> Iterator[tuple[str,
     if step.verb and not ids.actions:
         verbs[None] = step.verb
         phrases = [_phrase(step, mention) for mention in step.mentions]
-        covered = covered_by(locate([own for own in phrases if own != "NULL"], step.text))
-        if locate_verb(_words(step, step.verb), step.text, covered) != step.verb:
+        covered = covered_by(find_phrases([own for own in phrases if own != "NULL"], step.text))
+        if find_verb(_words(step, step.verb), step.text, covered) != step.verb:
             yield "PRED", step.verb, ""
     for mention in step.mentions:
         span = mention.start, mention.end

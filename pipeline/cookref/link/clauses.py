@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from cookref.link.batch import RESULT, ZERO, Batch, Spans
 from cookref.link.layers import Mlp
 from cookref.link.ops import normalised, pick, side_by_side, span_sums
-from cookref.link.spans import SpanEncoder, Words
+from cookref.link.spans import SpanEncoder, WordStates
 
 _VERBS_AROUND = 4  # A mention's verb is among so many on either side of it.
 
@@ -97,7 +97,7 @@ class OwnerScorer(nn.Module):
         self.score = Mlp(members, 4 * width + 1, width, 1)
 
     def forward(
-        self, encoder: SpanEncoder, words: Words, mentions: Spans, clauses: Clauses
+        self, encoder: SpanEncoder, words: WordStates, mentions: Spans, clauses: Clauses
     ) -> Owners:
         """The mentions' units are sentences."""
         offsets = torch.arange(-_VERBS_AROUND, _VERBS_AROUND, device=mentions.first.device)

@@ -12,7 +12,7 @@ from cookref.link.batch import KINDS, NOMINAL, Batch, Example
 from cookref.link.clauses import Parse
 from cookref.link.network import Network
 from cookref.link.pairs import RELATIONS
-from cookref.link.spans import Words
+from cookref.link.spans import WordStates
 from cookref.recipe.flow import with_linked_inputs
 from cookref.recipe.records import Action, Antecedent, Ingredient, Mention, Recipe
 from cookref.text.document import batches
@@ -45,7 +45,7 @@ class _Decoding:
     """One batch. Mentions are kept by their node, and actions by their clause."""
 
     def __init__(
-        self, model: Network, words: Words, parse: Parse, given: bool, threshold: float
+        self, model: Network, words: WordStates, parse: Parse, given: bool, threshold: float
     ) -> None:
         self._model, self._words, self._batch = model, words, parse.clauses.batch
         self._is_spoken = parse.is_spoken

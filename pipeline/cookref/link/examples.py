@@ -17,7 +17,7 @@ from cookref.vision.step_store import read_step_vectors
 
 
 @dataclass(frozen=True, slots=True)
-class Stores:
+class FeatureStores:
     """The folder of features, with a subfolder per stage."""
 
     root: Path

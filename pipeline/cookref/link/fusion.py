@@ -15,7 +15,7 @@ from cookref.link.ops import group_mean, pick
 
 
 class FrameCos(nn.Module):
-    """MMAR's equation 2: the likeness of the two steps' pictures."""
+    """MMAR's equation 2: the similarity of the two steps' pictures."""
 
     def __init__(self, members: int, picture_width: int, width: int) -> None:
         super().__init__()

@@ -7,12 +7,17 @@ import torch.nn.functional as F
 from jaxtyping import Float
 from torch import Tensor, nn
 
+from cookref.link.action_inputs import PATH_FEATURES, ActionPairs, InputScorer, InputScores, Paths
+from cookref.link.antecedent_graph import Graph
 from cookref.link.batch import ZERO
-from cookref.link.evidence import LIKENESS_FEATURES, STRUCTURE_FEATURES, likeness, structure
-from cookref.link.graph import Graph
-from cookref.link.inputs import PATH_FEATURES, Chain, InputScorer, InputScores, Paths
 from cookref.link.layers import Dropout, Mlp
 from cookref.link.ops import normalised, pick, side_by_side
+from cookref.link.pair_evidence import (
+    SIMILARITY_FEATURES,
+    STRUCTURE_FEATURES,
+    similarity,
+    structure,
+)
 from cookref.link.pairs import NODE_KINDS, Nodes, PairScorer, pair_sorts
 from cookref.link.params import ModelParams
 
@@ -29,8 +34,8 @@ class Linker(nn.Module):
         super().__init__()
         self.uses_context = params.pair_features
         self.is_ranking = params.link_loss == "softmax"
-        given = 2 * LIKENESS_FEATURES * params.pair_features
-        revised = given + LIKENESS_FEATURES + STRUCTURE_FEATURES
+        given = 2 * SIMILARITY_FEATURES * params.pair_features
+        revised = given + SIMILARITY_FEATURES + STRUCTURE_FEATURES
         revised += (PATH_FEATURES + 1) * params.finds_verbs
         self.scorers = nn.ModuleList(
             PairScorer(node_width, revised if number else given, picture_width, params)
@@ -50,7 +55,7 @@ class Linker(nn.Module):
             for _ in range(params.rounds - 1)
         )
 
-    def forward(self, graph: Graph, chain: Chain | None, nodes: Nodes) -> list[Round]:
+    def forward(self, graph: Graph, chain: ActionPairs | None, nodes: Nodes) -> list[Round]:
         """`chain` is given where the model finds verbs."""
         vectors, features, spelling = nodes.vectors, nodes.features, nodes.spelling.detach()
         if self.uses_context:
@@ -58,7 +63,7 @@ class Linker(nn.Module):
             vectors = self.dropout(vectors)
         rounds, inherited, paths = [], spelling, None
         sorts = pair_sorts(graph, by_kind=self.uses_context)
-        alike = features.detach()[..., ::LIKENESS_FEATURES].permute(2, 0, 1)
+        alike = features.detach()[..., ::SIMILARITY_FEATURES].permute(2, 0, 1)
         for number, scorer in enumerate(self.scorers):
             scores = scorer(graph, nodes._replace(vectors=vectors, features=features), sorts)
             links, inputs = self.probabilities(graph, scores.detach()[..., 0]), None
@@ -79,7 +84,7 @@ class Linker(nn.Module):
                     paths, contents = Paths(chain, beliefs), _carried(chain, beliefs, inherited)
                     along = torch.cat([paths.features, paths.carried(clues[:1])])
                     revised.append(chain.spread(along))
-                revised.insert(0, likeness(graph, spelling.expand_as(contents), contents))
+                revised.insert(0, similarity(graph, spelling.expand_as(contents), contents))
             features = torch.cat([nodes.features, *revised], dim=2)
         return rounds
 
@@ -100,7 +105,7 @@ def _inherited(graph: Graph, links: Tensor, spelling: Tensor, inherited: Tensor)
     return inherited
 
 
-def _carried(chain: Chain, beliefs: Tensor, spelling: Tensor) -> Tensor:
+def _carried(chain: ActionPairs, beliefs: Tensor, spelling: Tensor) -> Tensor:
     """A result also takes on the spelling of its inputs: what was in the pan is still there."""
     nodes = chain.graph.result_node
     contents = own = pick(spelling, nodes)

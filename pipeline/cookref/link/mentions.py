@@ -11,7 +11,7 @@ from cookref.link.batch import PRONOUN, ZERO, Batch, Spans, integers
 from cookref.link.layers import Linear, Mlp
 from cookref.link.ops import best_in_group, choose, group_sum, normalised, ranges
 from cookref.link.params import ModelParams
-from cookref.link.spans import SpanEncoder, Words
+from cookref.link.spans import SpanEncoder, WordStates
 
 MAX_SPAN_WORDS = 12
 _KEPT_PER_WORD = 0.5
@@ -85,7 +85,7 @@ class MentionDetector(nn.Module):
             self.verb.expect(-2)
             self.span.last.expect(-3)
 
-    def forward(self, encoder: SpanEncoder, words: Words, batch: Batch) -> Detection:
+    def forward(self, encoder: SpanEncoder, words: WordStates, batch: Batch) -> Detection:
         sentences, sentence = batch.sentences, batch.word_sentence
         # A sentence's last word is its added full stop, where no span starts or ends.
         position = torch.arange(batch.word_count, device=sentence.device)

@@ -7,17 +7,17 @@ import torch.nn.functional as F
 from jaxtyping import Bool, Float, Int
 from torch import Tensor, nn
 
+from cookref.link.action_inputs import ActionPairs
+from cookref.link.antecedent_graph import Graph
 from cookref.link.batch import Batch, Spans, integers
 from cookref.link.clauses import Clauses, Parse
 from cookref.link.config import ModelConfig
-from cookref.link.entries import name_candidates
-from cookref.link.graph import Graph
 from cookref.link.heads import Heads
-from cookref.link.inputs import Chain
-from cookref.link.listener import Listener
+from cookref.link.ingredient_list import name_candidates
 from cookref.link.mentions import Detection
 from cookref.link.ops import best_in_group
-from cookref.link.spans import Words, word_vectors
+from cookref.link.spans import WordStates, word_vectors
+from cookref.link.speech_heads import SpeechHeads
 from cookref.text.checkpoint import Checkpoint
 from cookref.text.encoder import Layers
 
@@ -26,7 +26,7 @@ class Links(NamedTuple):
     graph: Graph
     probabilities: Float[Tensor, " pair"]
     relations: Float[Tensor, "pair relation"]
-    chain: Chain | None
+    chain: ActionPairs | None
     inputs: Float[Tensor, " action_pair"]
 
 
@@ -43,20 +43,20 @@ class Network(nn.Module):
             checkpoint, range(first, first + params.tuned_layers), params.lora_rank
         )
         self.heads = Heads(checkpoint.width, vision.picture_width if vision else 0, params)
-        self.listener = None if config.talk_threshold is None else Listener(checkpoint.width)
+        self.listener = None if config.talk_threshold is None else SpeechHeads(checkpoint.width)
         means = torch.zeros(len(config.languages), checkpoint.width)
         self.register_buffer("language_means", means)
 
-    def encode(self, batch: Batch) -> Words:
+    def encode(self, batch: Batch) -> WordStates:
         pieces, centre = self.layers(batch.pieces, batch.windows), None
         if self.config.model.span == "boundary":
             centre = self.language_means.sum(0) / max(len(self.language_means), 1)
         return self.heads.spans.words(word_vectors(pieces, batch, centre), batch)
 
-    def detect(self, words: Words, batch: Batch) -> Detection:
+    def detect(self, words: WordStates, batch: Batch) -> Detection:
         return self.heads.detect(words, batch)
 
-    def parse(self, words: Words, batch: Batch) -> Parse:
+    def parse(self, words: WordStates, batch: Batch) -> Parse:
         """Find the verbs and the mentions."""
         detection, params = self.detect(words, batch), self.config.model
         if not params.finds_verbs:
@@ -83,7 +83,7 @@ class Network(nn.Module):
         return Parse(clauses, worded.join(clauses.zeros(unspoken)), is_spoken=is_spoken)
 
     @torch.no_grad()
-    def given_parse(self, words: Words, batch: Batch) -> Parse:
+    def given_parse(self, words: WordStates, batch: Batch) -> Parse:
         """The recipes' own mentions and actions. What a recipe leaves out, the model fills in."""
         mentions, verbs = batch.given_mentions, batch.given_verbs
         if not self.config.model.finds_verbs:
@@ -103,24 +103,24 @@ class Network(nn.Module):
             unit[unknown] = self.heads.owners(words, mentions.take(unknown), clauses).best()
         return Parse(clauses, mentions._replace(unit=unit), is_spoken=is_spoken)
 
-    def _verbs(self, words: Words, batch: Batch, at: Int[Tensor, " word"]) -> Spans:
+    def _verbs(self, words: WordStates, batch: Batch, at: Int[Tensor, " word"]) -> Spans:
         """Verb words in a row may be one verb ("set aside") or two ("ekleyip pişirin")."""
         is_gap = F.pad(at, (1, 1), value=-2).diff() != 1
         is_gap[~is_gap] = self.heads.break_logits(words, batch, at[~is_gap[:-1]]).mean(0) > 0
         return batch.spans(at[is_gap[:-1]], at[is_gap[1:]])
 
-    def graphs(self, parse: Parse) -> tuple[Graph, Chain | None]:
+    def graphs(self, parse: Parse) -> tuple[Graph, ActionPairs | None]:
         graph = Graph(parse, within_clauses=self.config.model.finds_verbs)
-        return graph, Chain(graph) if self.config.model.finds_verbs else None
+        return graph, ActionPairs(graph) if self.config.model.finds_verbs else None
 
-    def link(self, words: Words, parse: Parse) -> Links:
+    def link(self, words: WordStates, parse: Parse) -> Links:
         graph, chain = self.graphs(parse)
         scores, inputs = self.heads.link(words, graph, chain, parse.doubt)[-1]
         belief = self.heads.linker.probabilities(graph, scores[..., 0]).mean(0)
         taken = chain.beliefs(inputs).mean(0) if chain and inputs else belief[:0]
         return Links(graph, belief, scores[..., 1:].softmax(dim=2).mean(0), chain, taken)
 
-    def entries(self, words: Words, links: Links) -> tuple[Spans, dict[int, Tensor]]:
+    def entries(self, words: WordStates, links: Links) -> tuple[Spans, dict[int, Tensor]]:
         """Each entry's name, and by recipe the belief in each mention's meaning each entry."""
         batch = links.graph.clauses.batch
         candidates = name_candidates(batch)
@@ -129,10 +129,10 @@ class Network(nn.Module):
         each = self.heads.entry_logits(words, links.graph, links.probabilities[None], names)
         return names, {number: rounds[-1].sigmoid().mean(0) for number, rounds in each.items()}
 
-    def span_vectors(self, words: Words, spans: Spans) -> Float[Tensor, "span dim"]:
+    def span_vectors(self, words: WordStates, spans: Spans) -> Float[Tensor, "span dim"]:
         return self.heads.spans(words, spans)[0][0]
 
-    def is_food(self, words: Words, spans: Spans) -> Bool[Tensor, " span"]:
+    def is_food(self, words: WordStates, spans: Spans) -> Bool[Tensor, " span"]:
         return self.heads.food_logits(words, spans).mean(0) > 0
 
 

@@ -6,9 +6,9 @@ import torch
 from jaxtyping import Float, Int
 from torch import Tensor, nn
 
+from cookref.link.antecedent_graph import Graph
 from cookref.link.batch import RESULT
 from cookref.link.fusion import FUSIONS
-from cookref.link.graph import Graph
 from cookref.link.layers import Linear, Mlp
 from cookref.link.ops import in_few_sizes, pick
 from cookref.link.params import ModelParams

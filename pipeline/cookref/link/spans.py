@@ -17,7 +17,7 @@ _PAPER_WIDTH_EMBEDDING = 20
 _FIRST, _LAST, _INNER = _ROLES = range(3)
 
 
-class Words(NamedTuple):
+class WordStates(NamedTuple):
     """A batch's words. Their roles are projected once, so that a span costs only additions."""
 
     raw: Float[Tensor, "1 word encoder_dim"]
@@ -68,16 +68,18 @@ class SpanEncoder(nn.Module):
         """In training, each member misses other parts of the encoder's vectors."""
         return self.input_dropout(raw.expand(self.members, -1, -1))
 
-    def words(self, raw: Float[Tensor, "1 word encoder_dim"], batch: Batch) -> Words:
+    def words(self, raw: Float[Tensor, "1 word encoder_dim"], batch: Batch) -> WordStates:
         roles = self.roles(self.dropped(raw)).float()
         if self.neighbours is not None:
             context = self.neighbours(roles.chunk(len(_ROLES), dim=2)[_INNER], batch.word_line)
             roles = roles + self.from_neighbours(normalised(context))
         roles = roles.unflatten(2, (len(_ROLES), -1))
         terms = torch.cat([roles.flatten(1, 2), self.from_width(self.width).float()], dim=1)
-        return Words(raw, roles[:, :, _INNER], terms)
+        return WordStates(raw, roles[:, :, _INNER], terms)
 
-    def forward(self, words: Words, *sets: Spans) -> tuple[Float[Tensor, "member span dim"], ...]:
+    def forward(
+        self, words: WordStates, *sets: Spans
+    ) -> tuple[Float[Tensor, "member span dim"], ...]:
         """The vectors of each set of spans. Asking for several at once saves calls."""
         first, last = torch.cat([s.first for s in sets]), torch.cat([s.last for s in sets])
         lengths, roles = last - first + 1, len(_ROLES)
@@ -94,7 +96,7 @@ class SpanEncoder(nn.Module):
         vectors = F.gelu(RowSums(rows, counts)(words.terms, weights))
         return vectors.split([len(own.first) for own in sets], dim=1) if sets[1:] else (vectors,)
 
-    def boundaries(self, words: Words, spans: Spans) -> Float[Tensor, "member span node_dim"]:
+    def boundaries(self, words: WordStates, spans: Spans) -> Float[Tensor, "member span node_dim"]:
         """The papers give the linker the concatenation itself."""
         ends = pick(words.raw, spans.first), pick(words.raw, spans.last)
         width = pick(self.width, torch.bucketize(spans.last - spans.first + 1, self.bins))

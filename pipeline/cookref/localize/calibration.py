@@ -41,7 +41,7 @@ class Calibration:
     def load(cls, folder: Path) -> "Calibration":
         return cls(**read_tensors(folder / CALIBRATION))
 
-    def likeness(self, texts: Float[Tensor, "... dim"], frames: Tensor) -> Tensor:
+    def similarity(self, texts: Float[Tensor, "... dim"], frames: Tensor) -> Tensor:
         """By text and frame: how much more alike they are than the text and any cooking frame."""
         return SHARPNESS * torch.inner(texts, frames - self.usual_frame)
 
@@ -58,5 +58,5 @@ class Calibration:
         The frames' odds are averaged. Their maximum would grow with the video's length.
         """
         slope, constant = self.step_shown
-        logits = slope * self.likeness(steps, frames) + constant
+        logits = slope * self.similarity(steps, frames) + constant
         return (logits.logsumexp(1) - math.log(len(frames))).sigmoid()

@@ -7,7 +7,7 @@ import torch.nn.functional as F
 from jaxtyping import Float
 from torch import Tensor
 
-from cookref.localize.things import Thing, things_of
+from cookref.localize.mentioned_things import Thing, things_of
 from cookref.recipe.records import Recipe
 
 _AS_TRAINED = 0.2

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cookref.video.changes import Corners, is_same_shot, is_unchanged, moved
+from cookref.video.frame_changes import Corners, is_same_shot, is_unchanged, moved
 from cookref.video.pictures import Picture
 from cookref.vision.geometry import iou
 

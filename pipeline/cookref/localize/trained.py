@@ -9,19 +9,19 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from cookref.link.config import ModelConfig
-from cookref.localize.localizers import Guided, Queries, text_logits
-from cookref.localize.locator import Find, KeyFrame, Located, Reading
+from cookref.localize.localizer import EmbeddedRecipe, Find, KeyFrame, Localized
+from cookref.localize.mentioned_things import rows_by_step
 from cookref.localize.queries import resolved_queries
-from cookref.localize.things import rows_by_step
+from cookref.localize.region_scorers import GuidedScorer, Queries, text_logits
 from cookref.localize.voting import vote
 from cookref.runtime.device import device
-from cookref.vision.passages import Passages
 from cookref.vision.regions import stacked
 from cookref.vision.text_map import Encode, TextMap, aligned
+from cookref.vision.text_map_inputs import TextMapInputs
 
 
 @dataclass(frozen=True)
-class TrainedLocator:
+class TrainedLocalizer:
     config: ModelConfig
     localizers: nn.ModuleDict
     method: str
@@ -33,7 +33,7 @@ class TrainedLocator:
         # Without a text side, nothing says whether a thing is in view.
         return self.config.model.box_threshold * self.config.reads_text
 
-    def own_words(self, mentions: Passages, language: str | None) -> Tensor:
+    def own_words(self, mentions: TextMapInputs, language: str | None) -> Tensor:
         if not self.config.reads_text:
             return self.encode_english(mentions.texts)
         return aligned(mentions, language, self.text_map.phrases, self.encode_phrases)
@@ -46,28 +46,28 @@ class TrainedLocator:
     def rivals(self) -> Mapping[str, Self]:
         return {name: replace(self, method=name) for name in ("dvsa", "find2find")}
 
-    def finder(self, reading: Reading) -> Find:
-        recipe, localizer = reading.linked.recipe, self.localizers[self.method]
+    def finder(self, embedded: EmbeddedRecipe) -> Find:
+        recipe, scorer = embedded.linked.recipe, self.localizers[self.method]
         food = self.text_map.food if self.config.reads_text else self.encode_english([""])[0]
-        text, food = resolved_queries(recipe, reading.words, food)
-        queries, rows = (reading.linked.spans, text, food), rows_by_step(recipe)
+        text, food = resolved_queries(recipe, embedded.words, food)
+        queries, rows = (embedded.linked.spans, text, food), rows_by_step(recipe)
 
-        def find(step: int, frame: KeyFrame, _: Tensor | None) -> Located:
+        def find(step: int, frame: KeyFrame, _: Tensor | None) -> Localized:
             own = Queries(*(part[rows[step]].to(device()) for part in queries))
-            return _locate(localizer, own, frame)
+            return _localize(scorer, own, frame)
 
         return find
 
 
 @torch.no_grad()
-def _locate(localizer: Any, queries: Queries, frame: KeyFrame) -> Located:
-    regions = stacked([frame.regions.top(localizer.proposals)], device())
+def _localize(scorer: Any, queries: Queries, frame: KeyFrame) -> Localized:
+    regions = stacked([frame.regions.top(scorer.proposals)], device())
     bags = torch.zeros(len(queries.text), 1, dtype=torch.long, device=device())
-    scores, xyxy = localizer(queries, regions, bags)[:, 0], regions.xyxy[0]
-    if isinstance(localizer, Guided):
+    scores, xyxy = scorer(queries, regions, bags)[:, 0], regions.xyxy[0]
+    if isinstance(scorer, GuidedScorer):
         boxes, support = vote(F.softmax(scores, dim=1), xyxy)
         chosen = boxes[torch.arange(len(boxes)), support.argmax(1)]
     else:
         chosen = xyxy[scores.argmax(1)]
     seen = text_logits(queries.text, regions, bags)[:, 0].amax(1).sigmoid()
-    return Located(chosen.cpu(), seen.cpu())
+    return Localized(chosen.cpu(), seen.cpu())

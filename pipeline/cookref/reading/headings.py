@@ -4,7 +4,7 @@ import re
 from typing import Literal
 
 from cookref.reading.lines import Line
-from cookref.reading.words import is_word, words_of
+from cookref.reading.word_classes import is_word, words_of
 
 Topic = Literal["ingredients", "steps", "note", "other"]
 _TOPICS: tuple[Topic, ...] = ("ingredients", "steps", "note", "other")

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from cookref.reading.headings import is_fact, topic_of
+from cookref.reading.ingredient_lists import find_lists, has_amounts
 from cookref.reading.lines import Line, has_words, split_number
-from cookref.reading.lists import find_lists, has_amounts
 from cookref.reading.sections import Section, cut_sections
-from cookref.reading.words import is_word
+from cookref.reading.word_classes import is_word
 from cookref.recipe.records import Ingredient, Recipe, Step
 from cookref.text.sentences import split_sentences
 

@@ -9,7 +9,7 @@ from typing import Literal
 
 import regex
 
-from cookref.reading.words import ends_open, is_word, opens_sentence
+from cookref.reading.word_classes import ends_open, is_word, opens_sentence
 from cookref.text.lexicon import is_in_any
 from cookref.text.sentences import sentence_spans
 

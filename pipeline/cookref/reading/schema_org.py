@@ -12,8 +12,8 @@ import isodate
 import regex
 
 from cookref.errors import CookrefError
-from cookref.reading.fragments import fragment_lines, fragment_text
 from cookref.reading.headings import names_part, topic_of
+from cookref.reading.html_text import fragment_lines, fragment_text
 from cookref.reading.language import declared
 from cookref.reading.layout import step_texts
 from cookref.reading.lines import Line, ends_in_stop

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from cookref.reading.asides import without_facts, without_notes
 from cookref.reading.headings import Topic, names_part, split_label, topic_of
 from cookref.reading.lines import UNRANKED, Line, split_entries
-from cookref.reading.words import is_word
+from cookref.reading.notes_and_facts import without_facts, without_notes
+from cookref.reading.word_classes import is_word
 
 _END = Line(".", -1)
 

@@ -7,12 +7,12 @@ from dataclasses import replace
 from itertools import accumulate
 from pathlib import PurePath
 
-from cookref.reading.captions import spoken
+from cookref.reading.cue_text import spoken
 from cookref.reading.cues import Cue, read_cues
 from cookref.reading.language import declared, split_name
 from cookref.reading.lines import ends_in_stop
+from cookref.reading.word_classes import ends_open, opens_sentence
 from cookref.reading.word_times import spoken_words
-from cookref.reading.words import ends_open, opens_sentence
 from cookref.recipe.records import Recipe, Segment, Step
 from cookref.recipe.transcript import Transcript
 from cookref.text.sentences import sentence_spans

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache, partial
 
 from cookref.errors import CookrefError
-from cookref.resolve.jobs import Job, Models
+from cookref.resolve.jobs import Job, ModelChoice
 from cookref.resolve.resolution import Resolution
 from cookref.resolve.resolver import Mentions, Resolver
 from cookref.runtime.executor import RunParams, run_all
@@ -17,12 +17,12 @@ _load = cache(Resolver)
 
 
 def resolve_all(
-    models: Models, jobs: Sequence[Job], mentions: Mentions, run: RunParams
+    models: ModelChoice, jobs: Sequence[Job], mentions: Mentions, run: RunParams
 ) -> Iterator[Outcome]:
     """Each job's result or its own fault, in order, as they finish."""
     if run.executor == "ray":  # A worker may lack this working directory.
         folder, encoder, speech = models
-        models = Models(folder and folder.absolute(), _absolute(encoder), _absolute(speech))
+        models = ModelChoice(folder and folder.absolute(), _absolute(encoder), _absolute(speech))
         jobs = [job.absolute() for job in jobs]
     size = 1 if any(job.video or job.captions for job in jobs) else _RECIPES_PER_PART
     parts = (jobs[start : start + size] for start in range(0, len(jobs), size))
@@ -35,7 +35,7 @@ def _absolute(model: str | None) -> str | None:
     return str(copy.absolute()) if model and (copy := local_folder(model)) else model
 
 
-def _resolve(models: Models, jobs: Sequence[Job], mentions: Mentions) -> Sequence[Outcome]:
+def _resolve(models: ModelChoice, jobs: Sequence[Job], mentions: Mentions) -> Sequence[Outcome]:
     try:
         resolver = _load(models.folder or SHIPPED_MODEL, models.encoder, models.speech)
     except OSError as error:  # Left as it is, it would pass for a fault of the output.

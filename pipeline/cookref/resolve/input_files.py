@@ -3,12 +3,18 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from cookref.reading.inputs import RECIPE_SUFFIXES, SUBTITLES, files_in, read_recipes, recipe_files
 from cookref.reading.language import split_name
+from cookref.reading.recipe_files import (
+    RECIPE_SUFFIXES,
+    SUBTITLES,
+    files_in,
+    read_recipes,
+    recipe_files,
+)
 from cookref.resolve.jobs import Job
 from cookref.runtime.progress import notify
 from cookref.speech.caption_files import beside
-from cookref.video import kinds
+from cookref.video import file_kinds
 
 
 class InputFile(NamedTuple):
@@ -27,7 +33,9 @@ def input_files(
     files = [path for path in files_in(source, RECIPE_SUFFIXES) if not _is_among(path, captions)]
     written = {split_name(p.stem)[0] for p in files if p.suffix.lower() not in SUBTITLES}
     inputs = {path: InputFile(path) for path in files}
-    videos = filter(kinds.is_video, files_in(source, kinds.SUFFIXES)) if with_videos else ()
+    videos = (
+        filter(file_kinds.is_video, files_in(source, file_kinds.SUFFIXES)) if with_videos else ()
+    )
     passed_over = 0
     for video in videos:
         if split_name(video.stem)[0] in written:
@@ -42,7 +50,7 @@ def input_files(
 
 
 def read_jobs(file: InputFile, keep_mentions: bool = False) -> list[Job]:
-    if kinds.is_video(file.path):
+    if file_kinds.is_video(file.path):
         return [Job.of_video(file.path)]
     jobs = [Job(recipe, file.video) for recipe in read_recipes(file.path, keep_mentions)]
     if file.video:

@@ -7,16 +7,16 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from cookref.errors import BadVideoError, CookrefError
-from cookref.reading.values import File, Steps, as_list, as_paths, as_recipe
+from cookref.reading.python_values import File, Steps, as_list, as_paths, as_recipe
 from cookref.recipe.records import Recipe
 from cookref.runtime.progress import notify, printable
 from cookref.speech.caption_files import beside, captions_in
-from cookref.speech.sources import spoken_in
+from cookref.speech.word_sources import spoken_in
 from cookref.text.limits import check_limits
-from cookref.video import kinds
+from cookref.video import file_kinds
 
 
-class Models(NamedTuple):
+class ModelChoice(NamedTuple):
     """None is the default."""
 
     folder: Path | None = None
@@ -62,7 +62,7 @@ class Job(NamedTuple):
                 f"{self.video}: it has no mentions to keep. Leave out `--mentions gold`."
             )
         if self.video and not self._has_times():
-            from cookref.video.length import check_length
+            from cookref.video.length_limit import check_length
 
             check_length(self.video)
 
@@ -112,7 +112,7 @@ def as_jobs(
 
 
 def _as_job(value: Steps) -> Job:
-    if isinstance(value, os.PathLike) and kinds.is_video(path := Path(os.fsdecode(value))):
+    if isinstance(value, os.PathLike) and file_kinds.is_video(path := Path(os.fsdecode(value))):
         return Job.of_video(path)
     return Job(as_recipe(value))
 

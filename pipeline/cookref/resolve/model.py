@@ -6,7 +6,7 @@ from torch import nn
 
 from cookref.link.config import ModelConfig
 from cookref.link.network import Network
-from cookref.localize.localizers import LOCALIZERS
+from cookref.localize.region_scorers import LOCALIZERS
 from cookref.text.checkpoint import Checkpoint
 
 

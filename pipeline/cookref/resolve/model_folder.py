@@ -9,7 +9,7 @@ from torch import Tensor
 
 from cookref.errors import CookrefError
 from cookref.link.config import FORMAT_VERSION, ModelConfig
-from cookref.localize.localizers import EARLIER_PROPOSALS
+from cookref.localize.region_scorers import EARLIER_PROPOSALS
 from cookref.resolve.migration import with_members_stacked
 from cookref.resolve.model import JointModel
 from cookref.runtime.device import device

@@ -2,7 +2,7 @@
 
 from cookref.recipe.records import Recipe
 from cookref.runtime.progress import notify
-from cookref.speech.placing import Sight, place
+from cookref.speech.placing import PictureEvidence, place
 
 
 class Placer:
@@ -12,10 +12,10 @@ class Placer:
         self._spoken, self._source = spoken, source
         self.mismatch: str | None = None
 
-    def place(self, recipe: Recipe, sight: Sight | None = None) -> Recipe:
-        if sight is None and self._spoken is None:
+    def place(self, recipe: Recipe, picture_evidence: PictureEvidence | None = None) -> Recipe:
+        if picture_evidence is None and self._spoken is None:
             return recipe
-        placed = place(recipe, sight, self._spoken)
+        placed = place(recipe, picture_evidence, self._spoken)
         untimed = [str(n) for n, step in enumerate(placed.steps, start=1) if not step.segment]
         if len(untimed) == len(placed.steps):
             self.mismatch = (

@@ -6,16 +6,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cookref.export.dataframe import to_table
 from cookref.export.formats import render
-from cookref.export.page import Sheet
-from cookref.export.table import to_table
+from cookref.export.page import Exportable
 from cookref.recipe.records import Recipe
 from cookref.video.still import Still
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from cookref.export.names import Format
+    from cookref.export.format_names import Format
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Resolution(Recipe):
 
     def export(self, format: "Format") -> str:
         """The text that `cookref resolve --format` prints."""
-        return render([Sheet(self, self.stills, video=self.video)], format)
+        return render([Exportable(self, self.stills, video=self.video)], format)
 
     def to_pandas(self) -> "pd.DataFrame":
         return to_table([self])

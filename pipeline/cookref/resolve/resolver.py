@@ -9,14 +9,14 @@ from cookref.errors import CookrefError
 from cookref.link.batch import Example
 from cookref.link.decoding import link_recipes
 from cookref.reading.language import declared, identify
-from cookref.reading.values import File, Steps
+from cookref.reading.python_values import File, Steps
 from cookref.recipe.flow import with_ingredients, with_one_action_a_step
 from cookref.recipe.records import Recipe
 from cookref.resolve.jobs import Job, as_jobs
 from cookref.resolve.model_folder import load_model, read_config
 from cookref.resolve.placer import Placer
 from cookref.resolve.resolution import Resolution
-from cookref.resolve.transcripts import with_sentences
+from cookref.resolve.unpunctuated import with_sentences
 from cookref.text.checkpoint import Checkpoint
 from cookref.text.document import DocumentReader, batches
 from cookref.text.encoder import FrozenEncoder
@@ -100,9 +100,9 @@ class Resolver:
             if job.video is None:
                 recipe = placer.place(next(text_only).recipe)
             else:
-                from cookref.resolve.with_video import watch
+                from cookref.resolve.with_video import resolve_with_video
 
-                recipe, stills = watch(
+                recipe, stills = resolve_with_video(
                     self._model, self._folder, example, job.video, given, placer.place
                 )
             recipe = with_ingredients(recipe)

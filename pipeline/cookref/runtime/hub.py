@@ -57,7 +57,7 @@ def model_file(model: str, name: str) -> Path | None:
     import huggingface_hub as hub
     from huggingface_hub import errors
 
-    from cookref.runtime.download import NETWORK_ERRORS, download
+    from cookref.runtime.hub_download import NETWORK_ERRORS, download
 
     repository, _, revision = pinned(model).partition("@")
     try:

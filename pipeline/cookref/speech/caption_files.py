@@ -6,8 +6,8 @@ from glob import escape
 from pathlib import Path
 
 from cookref.errors import CookrefError
-from cookref.reading.inputs import SUBTITLES, files_in
 from cookref.reading.language import split_name
+from cookref.reading.recipe_files import SUBTITLES, files_in
 
 LANGUAGES = "en", "de", "tr"  # Where nothing else decides, those of the shipped model.
 

@@ -16,11 +16,11 @@ from cookref.runtime.hub import MissingModelError, model_folder
 from cookref.runtime.progress import progress
 from cookref.runtime.quiet import quiet_transformers
 from cookref.speech.caption_files import LANGUAGES
-from cookref.speech.voice import Window
+from cookref.speech.voice_activity import Window
 from cookref.store.files import read_text
 from cookref.text.sentences import sentence_spans
 from cookref.video.sound import RATE, Sound
-from cookref.video.webvtt import Line
+from cookref.video.webvtt import TimedText
 from cookref.vision.pretrained import load_pretrained
 
 _FILES = "generation_config.json", "preprocessor_config.json", "tokenizer.json"
@@ -66,7 +66,9 @@ class Whisper:
                 break
         return codes[int(chances.argmax())]
 
-    def transcribe(self, sound: Sound, windows: Sequence[Window], language: str) -> Iterator[Line]:
+    def transcribe(
+        self, sound: Sound, windows: Sequence[Window], language: str
+    ) -> Iterator[TimedText]:
         if language not in (self._languages.values() or ["en"]):
             raise CookrefError(
                 f"{self._name} does not know the language {language}. "
@@ -84,7 +86,7 @@ class Whisper:
     @torch.no_grad()
     def _decode(
         self, sound: Sound, windows: Sequence[Window], language: str, **options: Any
-    ) -> list[list[Line]]:
+    ) -> list[list[TimedText]]:
         """Each window's lines, on its own clock."""
         if self._languages:
             options |= {"language": language, "task": "transcribe"}
@@ -97,7 +99,10 @@ class Whisper:
                 **options,
             )
         return [
-            [Line(float(s["start"]), float(s["end"]), self._text(s["tokens"])) for s in segments]
+            [
+                TimedText(float(s["start"]), float(s["end"]), self._text(s["tokens"]))
+                for s in segments
+            ]
             for segments in output["segments"]
         ]
 
@@ -116,14 +121,14 @@ class Whisper:
 load_whisper = loaded_once(Whisper)
 
 
-def _loops(lines: Sequence[Line]) -> bool:
+def _loops(lines: Sequence[TimedText]) -> bool:
     text = " ".join(line.text for line in lines).encode()
     return len(text) > _LOOP_COMPRESSION * len(zlib.compress(text))
 
 
-def _sentences(line: Line, window: Window) -> Iterator[Line]:
+def _sentences(line: TimedText, window: Window) -> Iterator[TimedText]:
     """Words after the sound's end are invented."""
     start, end = line.start_seconds, min(line.end_seconds, window.seconds)
     for span in sentence_spans(line.text) if line.text and start < end else ():
         seconds = seconds_at(span, {0: start, len(line.text): end})
-        yield Line(*window.in_video(*seconds), line.text[slice(*span)])
+        yield TimedText(*window.in_video(*seconds), line.text[slice(*span)])

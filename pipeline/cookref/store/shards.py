@@ -22,7 +22,7 @@ from cookref.store.hashing import bytes_digest, digest, file_digest
 
 
 @dataclass(frozen=True, slots=True)
-class Job:
+class ShardJob:
     video_id: str
     inputs: object  # All that the result depends on, apart from the code.
     write: partial[None]  # It takes the shard's path.
@@ -45,7 +45,9 @@ def clear_store(folder: Path) -> None:
         stale.unlink()
 
 
-def build_shards(jobs: Sequence[Job], out: Path, run: RunParams, uses_model: bool = True) -> None:
+def build_shards(
+    jobs: Sequence[ShardJob], out: Path, run: RunParams, uses_model: bool = True
+) -> None:
     clear_store(out)
     homes = {job.video_id: _home(job, out.name) for job in jobs}
     missing = [job for job in jobs if not _link_if_whole(homes[job.video_id], out, job)]
@@ -78,7 +80,7 @@ def prune_shards(features: Path) -> tuple[int, int]:
     return len(unused), size
 
 
-def _home(job: Job, store: str) -> Path:
+def _home(job: ShardJob, store: str) -> Path:
     """The stage's own file counts, but what else it imports only makes the job's inputs."""
     writer = sys.modules[job.write.func.__module__].__spec__
     assert writer
@@ -96,7 +98,7 @@ def _produce(write: Callable[[Path], None]) -> bytes | str:
         return Path(folder, "shard").read_bytes()
 
 
-def _link_if_whole(home: Path, out: Path, job: Job) -> bool:
+def _link_if_whole(home: Path, out: Path, job: ShardJob) -> bool:
     for shard in sorted(home.glob("*.parquet")):
         if file_digest(shard) == shard.stem:
             with atomic(shard_path(out, job.video_id)) as scratch:

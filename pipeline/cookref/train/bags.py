@@ -11,7 +11,7 @@ from cookref.errors import CookrefError
 from cookref.recipe.flow import with_ingredients
 from cookref.recipe.records import Recipe
 from cookref.runtime.progress import notify
-from cookref.vision.best_frames import Choice
+from cookref.vision.best_frames import FrameChoice
 from cookref.vision.region_store import read_regions
 from cookref.vision.regions import Regions, joined
 from cookref.vision.step_store import read_choices
@@ -36,7 +36,7 @@ class Bags:
         regions: Mapping[str, Path],
     ) -> None:
         self._regions = regions
-        self._choices: dict[str, dict[int, Choice]] = defaultdict(dict)
+        self._choices: dict[str, dict[int, FrameChoice]] = defaultdict(dict)
         self._entities: dict[StepKey, set[str]] = defaultdict(set)
         for recipe in (with_ingredients(own) for own in recipes if own.id in regions):
             # Translations share the thirds of a step, and one's best frame will do for all.

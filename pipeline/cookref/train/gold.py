@@ -7,14 +7,14 @@ import torch
 from jaxtyping import Bool, Float, Int
 from torch import Tensor
 
+from cookref.link.action_inputs import ActionPairs
+from cookref.link.antecedent_graph import Graph
 from cookref.link.batch import Batch, Example, integers
-from cookref.link.graph import Graph
-from cookref.link.inputs import Chain
 from cookref.link.pairs import RELATIONS
 from cookref.recipe.records import Mention
 from cookref.runtime.device import device
 from cookref.train.params import TrainParams
-from cookref.train.teachers import Task, Teachers
+from cookref.train.task_corpora import Task, TaskCorpora
 
 # A pair's label is its relation's number, or one of these. Of an anaphor's LOOSE pairs, one is
 # right: its corpus says where it comes from, but does not choose between a mention and a result.
@@ -22,15 +22,17 @@ UNKNOWN, LOOSE, UNLINKED, UNNAMED = -4, -3, -2, -1
 
 
 class Gold:
-    def __init__(self, batch: Batch, params: TrainParams, teachers: Teachers) -> None:
-        self.batch, self._params, self._teachers = batch, params, teachers
+    def __init__(self, batch: Batch, params: TrainParams, task_corpora: TaskCorpora) -> None:
+        self.batch, self._params, self._task_corpora = batch, params, task_corpora
 
     def teaches(self, task: Task) -> Float[Tensor, " recipe"]:
         """1 where a recipe's labels may be used for the task."""
         is_link = task in ("inputs", "entries")
         languages = self._params.teaches_links if is_link else self._params.teaches_mentions
         return self.where(
-            lambda own: own.convention in self._teachers[task] and languages(own.recipe.language)
+            lambda own: (
+                own.convention in self._task_corpora[task] and languages(own.recipe.language)
+            )
         )
 
     def where(self, test: Callable[[Example], bool]) -> Float[Tensor, " recipe"]:
@@ -89,7 +91,7 @@ class Gold:
         rows = is_untaught[graph.clauses.recipe[graph.nodes.unit], None]
         return graph.to_pairs(labels.to(graph.cells.device).masked_fill(rows, UNKNOWN))
 
-    def inputs(self, chain: Chain) -> tuple[Float[Tensor, " pair"], Bool[Tensor, " clause"]]:
+    def inputs(self, chain: ActionPairs) -> tuple[Float[Tensor, " pair"], Bool[Tensor, " clause"]]:
         """Each pair's label, and whether it is known who takes up each clause's result."""
         cells = []
         for example, clauses in self._clauses(chain.graph):

@@ -13,7 +13,7 @@ from cookref.link.config import ModelConfig
 from cookref.resolve.model import JointModel
 from cookref.resolve.model_folder import read_config, read_weights
 from cookref.text.checkpoint import Checkpoint
-from cookref.train.listening import TALK_THRESHOLD
+from cookref.train.speech_training import TALK_THRESHOLD
 
 
 def initial_model(

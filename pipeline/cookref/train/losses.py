@@ -6,19 +6,19 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from cookref.link.action_inputs import ActionPairs, InputScores
+from cookref.link.antecedent_graph import Graph
 from cookref.link.batch import PRONOUN, ZERO, Batch, Spans
 from cookref.link.clauses import Parse
-from cookref.link.entries import name_candidates
-from cookref.link.graph import Graph
 from cookref.link.heads import Heads
-from cookref.link.inputs import Chain, InputScores
+from cookref.link.ingredient_list import name_candidates
 from cookref.link.linker import Round
 from cookref.link.mentions import Detection
 from cookref.link.ops import choose, pick, ranges
 from cookref.link.pairs import RELATIONS
-from cookref.link.spans import Words
+from cookref.link.spans import WordStates
 from cookref.train.gold import LOOSE, UNKNOWN, UNLINKED, Gold
-from cookref.train.teachers import EXACT, WHOLE
+from cookref.train.task_corpora import EXACT, WHOLE
 
 # Bridging between two mentions is rare; without weights it would never be named.
 _RELATION_WEIGHTS = {"coreference": 1.0, "near_identity": 1.0, "bridging": 3.0}
@@ -65,7 +65,7 @@ def verb_loss(detection: Detection, gold: Gold) -> Tensor:
     return _binary(detection.logits[:, detection.worded :], labels, weights)
 
 
-def break_loss(heads: Heads, words: Words, gold: Gold) -> Tensor:
+def break_loss(heads: Heads, words: WordStates, gold: Gold) -> Tensor:
     batch, verbs = gold.batch, gold.batch.given_verbs
     covered = covered_words(verbs, batch)
     following = (covered[1:] * covered[:-1]).nonzero()[:, 0] + 1
@@ -74,7 +74,7 @@ def break_loss(heads: Heads, words: Words, gold: Gold) -> Tensor:
     return _binary(heads.break_logits(words, batch, following), labels, weights)
 
 
-def owner_loss(heads: Heads, words: Words, parse: Parse, gold: Gold) -> Tensor:
+def owner_loss(heads: Heads, words: WordStates, parse: Parse, gold: Gold) -> Tensor:
     batch = gold.batch
     owners = heads.owners(words, batch.given_mentions, parse.clauses)
     is_right = (owners.clause == parse.mentions.unit[:, None]) & (owners.logits[0] > -1e3)
@@ -82,7 +82,7 @@ def owner_loss(heads: Heads, words: Words, parse: Parse, gold: Gold) -> Tensor:
     return -(owners.logits.log_softmax(2) * is_right).sum()
 
 
-def zero_loss(heads: Heads, words: Words, parse: Parse, gold: Gold) -> Tensor:
+def zero_loss(heads: Heads, words: WordStates, parse: Parse, gold: Gold) -> Tensor:
     clauses, mentions = parse.clauses, parse.mentions
     logits = heads.zero_logits(words, mentions, clauses)
     labels = logits.new_zeros(len(clauses)).index_fill(0, mentions.unit[mentions.kind == ZERO], 1)
@@ -90,7 +90,7 @@ def zero_loss(heads: Heads, words: Words, parse: Parse, gold: Gold) -> Tensor:
     return _binary(logits, labels, weights * _trust(labels, clauses.recipe, gold))
 
 
-def food_loss(heads: Heads, words: Words, gold: Gold) -> Tensor:
+def food_loss(heads: Heads, words: WordStates, gold: Gold) -> Tensor:
     """Where every food is labelled, the words outside mentions are examples of what is none."""
     batch, mentions, teaches = gold.batch, gold.batch.given_mentions, gold.teaches("food")
     weights = (gold.food >= 0) * teaches[batch.word_recipe[mentions.first]]
@@ -146,7 +146,9 @@ def link_losses(
     return choosing / len(rounds), naming / len(rounds)
 
 
-def input_loss(rounds: Sequence[Round], chain: Chain, labels: Tensor, is_known: Tensor) -> Tensor:
+def input_loss(
+    rounds: Sequence[Round], chain: ActionPairs, labels: Tensor, is_known: Tensor
+) -> Tensor:
     each = zip(*(own.inputs for own in rounds if own.inputs), strict=True)
     alone, takers = InputScores(*map(torch.cat, each))
     right = _with_none(chain.received(labels)) * is_known[:, None]
@@ -154,7 +156,7 @@ def input_loss(rounds: Sequence[Round], chain: Chain, labels: Tensor, is_known: 
     return total / (2 * len(rounds))
 
 
-def entry_loss(heads: Heads, words: Words, graph: Graph, links: Tensor, gold: Gold) -> Tensor:
+def entry_loss(heads: Heads, words: WordStates, graph: Graph, links: Tensor, gold: Gold) -> Tensor:
     """Of naming the entries, and of linking mentions to them."""
     batch, teaches, names = gold.batch, gold.teaches("entries"), gold.batch.given_names
     candidates = name_candidates(batch)

@@ -12,17 +12,17 @@ from cookref.evaluate.links import count_links
 from cookref.link.batch import Example
 from cookref.link.config import ModelConfig
 from cookref.link.decoding import link_recipes
-from cookref.link.examples import Stores
+from cookref.link.examples import FeatureStores
 from cookref.resolve.model import JointModel
 from cookref.runtime.device import device
 from cookref.runtime.progress import notify, progress
 from cookref.train.bags import Bags
-from cookref.train.checkpoints import Curve, resume, save_checkpoint
-from cookref.train.entries import train_entries
 from cookref.train.initial import initial_model
-from cookref.train.listening import train_listener
-from cookref.train.localization import LocalizationLoss
+from cookref.train.list_training import train_entries
+from cookref.train.localizer_loss import LocalizationLoss
 from cookref.train.params import TrainParams
+from cookref.train.resuming import Curve, resume, save_checkpoint
+from cookref.train.speech_training import train_listener
 from cookref.train.trainer import Trainer
 from cookref.train.variations import Variations
 from cookref.vision.text_map import TextMap
@@ -30,7 +30,7 @@ from cookref.vision.text_map import TextMap
 
 def train(
     corpus: Corpus,
-    stores: Stores,
+    stores: FeatureStores,
     config: ModelConfig,
     params: TrainParams,
     start: Path | None,

@@ -10,11 +10,11 @@ from torch import Tensor
 from cookref.link.batch import Batch, Example
 from cookref.resolve.model import JointModel
 from cookref.runtime.device import device, fast_dtype
+from cookref.train.batch_loss import text_loss
 from cookref.train.gold import Gold
-from cookref.train.lesson import text_loss
-from cookref.train.localization import LocalizationLoss
+from cookref.train.localizer_loss import LocalizationLoss
 from cookref.train.params import TrainParams
-from cookref.train.teachers import teachers_among
+from cookref.train.task_corpora import task_corpora_among
 
 Vary = Callable[[Sequence[Example], random.Random], list[Example]]
 
@@ -32,7 +32,7 @@ class Trainer:
     ) -> None:
         self.model, self.examples, self.params, self.vary = model, examples, params, vary
         self.localization = localization
-        self._teachers = teachers_among(example.convention for example in examples)
+        self._task_corpora = task_corpora_among(example.convention for example in examples)
         self.updates_per_epoch = math.ceil(len(examples) / params.batch_recipes)
         self.epochs = max(params.epochs, math.ceil(params.min_updates / self.updates_per_epoch))
         self.weights = dict(model.named_parameters())
@@ -79,7 +79,7 @@ class Trainer:
         self.model.load_state_dict(self.average, strict=False)
 
     def _loss(self, batch: Batch, rng: random.Random) -> Tensor:
-        words, gold = self.model.encode(batch), Gold(batch, self.params, self._teachers)
+        words, gold = self.model.encode(batch), Gold(batch, self.params, self._task_corpora)
         total, mentions = text_loss(self.model, words, gold, self.params, rng)
         if self.localization:
             for loss in self.localization(self.model, words, mentions, batch, rng):

@@ -20,7 +20,7 @@ from cookref.train.joining import joined
 from cookref.train.params import TrainParams
 from cookref.train.reorder import reordered, terse, without_actions
 from cookref.train.splicing import spliced
-from cookref.train.teachers import WHOLE
+from cookref.train.task_corpora import WHOLE
 
 Encode = Callable[[Sequence[Example]], list[Example]]
 _LONGEST_EXCERPT = 3

@@ -11,7 +11,7 @@ import av
 
 from cookref.errors import BadVideoError
 from cookref.video.container import clock_origin, open_video, packets_of
-from cookref.video.order import restamped, shown_order
+from cookref.video.frame_order import restamped, shown_order
 
 # Containers round their timestamps, Matroska to a millisecond.
 _ROUNDING_SECONDS = 0.0006

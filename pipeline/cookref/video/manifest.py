@@ -17,7 +17,7 @@ VIDEO_SUFFIXES = {"", ".mp4", ".mkv", ".webm", ".mov", ".avi", ".m4v", ".ts", ".
 PICTURE_SUFFIXES = {".jpg", ".jpeg", ".png", ".webp"}
 
 
-class Entry(NamedTuple):
+class VideoEntry(NamedTuple):
     """A video file, a clip cut from one of its segments, or a folder of its frames."""
 
     video_id: str
@@ -26,17 +26,17 @@ class Entry(NamedTuple):
     sha256: str
 
 
-def list_footage(root: Path, video_ids: Collection[str]) -> list[Entry]:
+def list_footage(root: Path, video_ids: Collection[str]) -> list[VideoEntry]:
     if not root.is_dir():
         raise CookrefError(f"{root}: no such folder. Set data.videos to a folder, or to null.")
     found = list(_walk(root, set(video_ids)))
     hashes = _hash_changed(root, [file for *_, files in found for file in files])
-    entries: dict[tuple[str, int | None], Entry] = {}
+    entries: dict[tuple[str, int | None], VideoEntry] = {}
     for video_id, segment, path, files in found:
         own = (
             hashes[path] if files == [path] else digest([(Path(f).name, hashes[f]) for f in files])
         )
-        entry = Entry(video_id, segment, Path(path).relative_to(root).as_posix(), own)
+        entry = VideoEntry(video_id, segment, Path(path).relative_to(root).as_posix(), own)
         if (first := entries.setdefault((video_id, segment), entry)).sha256 != own:
             raise CookrefError(
                 f"{root}: both {first.path} and {entry.path} claim to be video {video_id}, "

@@ -11,7 +11,7 @@ from av.container import InputContainer
 from numpy.typing import NDArray
 
 from cookref.video.container import open_video
-from cookref.video.length import check_seconds
+from cookref.video.length_limit import check_seconds
 from cookref.video.streams import origin_seconds, preferred
 
 RATE = 16_000

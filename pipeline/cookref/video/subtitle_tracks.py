@@ -11,7 +11,7 @@ from av.subtitles.subtitle import AssSubtitle
 
 from cookref.video.container import open_video
 from cookref.video.streams import language_of, origin_seconds, preferred
-from cookref.video.webvtt import Line, to_webvtt
+from cookref.video.webvtt import TimedText, to_webvtt
 
 
 def subtitle_tracks(path: Path, language: str | None = None) -> Iterator[str]:
@@ -30,7 +30,7 @@ def subtitle_tracks(path: Path, language: str | None = None) -> Iterator[str]:
         yield text
 
 
-def _lines(file: InputContainer, stream: SubtitleStream, origin: float) -> Iterator[Line]:
+def _lines(file: InputContainer, stream: SubtitleStream, origin: float) -> Iterator[TimedText]:
     tick = float(stream.time_base or 1)
     with suppress(IndexError):  # See `packets_of`.
         for packet in file.demux(stream):
@@ -39,4 +39,4 @@ def _lines(file: InputContainer, stream: SubtitleStream, origin: float) -> Itera
                 end = start + (packet.duration or 0) * tick
                 parts = (own.dialogue for own in packet.decode() if isinstance(own, AssSubtitle))
                 text = b"\n".join(parts).decode(errors="replace")
-                yield Line(max(start, 0), max(end, 0), text)
+                yield TimedText(max(start, 0), max(end, 0), text)

@@ -7,13 +7,13 @@ from typing import NamedTuple
 from cookref.recipe.times import format_time
 
 
-class Line(NamedTuple):
+class TimedText(NamedTuple):
     start_seconds: float
     end_seconds: float
     text: str
 
 
-def to_webvtt(lines: Iterable[Line], language: str | None) -> str:
+def to_webvtt(lines: Iterable[TimedText], language: str | None) -> str:
     blocks = ["WEBVTT" + f"\nLanguage: {language}" * bool(language)]
     for start, end, text in lines:
         if rows := [html.escape(row, quote=False) for row in text.splitlines() if row.strip()]:

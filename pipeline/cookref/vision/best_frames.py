@@ -10,7 +10,7 @@ from cookref.vision.glances import Glances, spread
 
 
 @dataclass(frozen=True, slots=True)
-class Choice:
+class FrameChoice:
     best_seconds: float  # MMAR's frame: the one most like the instruction.
     thirds_seconds: tuple[float, ...]  # Find2Find's: one from each third of the segment.
 
@@ -27,11 +27,11 @@ class Choice:
 
 def choose_frames(
     recipe: Recipe, steps: Float[Tensor, "step dim"], glances: Glances
-) -> dict[int, Choice]:
+) -> dict[int, FrameChoice]:
     """By step number. A step with no frame in its segment is left out."""
     choices = {}
     for number, step in enumerate(recipe.steps):
         if step.segment and (own := glances.within(step.segment)).times:
             best = own.times[int((own.vectors @ steps[number]).argmax())]
-            choices[number] = Choice(best, tuple(sorted(set(spread(own.times, 3)))))
+            choices[number] = FrameChoice(best, tuple(sorted(set(spread(own.times, 3)))))
     return choices

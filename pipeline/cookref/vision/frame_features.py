@@ -9,7 +9,7 @@ from torch import Tensor
 from cookref.recipe.records import Segment
 from cookref.runtime.device import precision
 from cookref.runtime.progress import progress
-from cookref.video.changes import is_unchanged, thumbnail
+from cookref.video.frame_changes import is_unchanged, thumbnail
 from cookref.video.store import read_jpegs, sampled_times
 from cookref.vision.clip import Clip, load_clip
 from cookref.vision.glances import LEAST_GLANCES, Glances, glance_times

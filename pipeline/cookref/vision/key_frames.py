@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
-from cookref.video.changes import is_unchanged, thumbnail
+from cookref.video.frame_changes import is_unchanged, thumbnail
 from cookref.video.pictures import Picture
-from cookref.vision.best_frames import Choice
+from cookref.vision.best_frames import FrameChoice
 
 
-def distinct_key_times(choice: Choice, jpegs: Mapping[float, bytes]) -> list[float]:
+def distinct_key_times(choice: FrameChoice, jpegs: Mapping[float, bytes]) -> list[float]:
     """Without those that show the same as one before them."""
     kept: dict[float, Picture] = {}
     for time in choice.key_times:

@@ -27,7 +27,7 @@ _FRAMES_REMEMBERED = 320  # Those of twenty minutes, in 100 MB.
 _EXAMPLE_TEXT = "chop two onions, fry them in a pan of hot oil until golden, and add the rice"
 
 
-class Parts(NamedTuple):
+class FrameParts(NamedTuple):
     """One frame's unit vectors: of all of it, of each box and of each patch."""
 
     whole: Float[Tensor, " dim"]
@@ -74,7 +74,7 @@ class Siglip:
         return self.encode_parts(jpeg, xyxy).boxes
 
     @torch.no_grad()
-    def encode_parts(self, jpeg: bytes, xyxy: Float[Tensor, "box 4"]) -> Parts:
+    def encode_parts(self, jpeg: bytes, xyxy: Float[Tensor, "box 4"]) -> FrameParts:
         """One pass serves all: SigLIP pools patches by attention, which can be kept to a part."""
         picture = self._preprocessing.fit(from_jpeg(jpeg))
         known = self._recent.get(bytes_digest(jpeg))
@@ -84,7 +84,7 @@ class Siglip:
         masks = torch.cat([torch.ones(1, patches), cover, torch.eye(patches)])
         (vectors,), (weights,) = self._pooled(hidden, masks)
         whole, boxes, alone = vectors.split([1, len(cover), patches])
-        return Parts(whole[0], boxes, alone, cover, weights[0], _texture(picture, cells))
+        return FrameParts(whole[0], boxes, alone, cover, weights[0], _texture(picture, cells))
 
     def _hidden(self, squares: Sequence[Picture]) -> Float[Tensor, "frame patch dim"]:
         vision = self._vision

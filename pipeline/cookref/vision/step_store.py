@@ -12,7 +12,7 @@ from torch import Tensor
 
 from cookref.recipe.records import Recipe
 from cookref.store.tables import VECTOR, Table, vectors
-from cookref.vision.best_frames import Choice, choose_frames
+from cookref.vision.best_frames import FrameChoice, choose_frames
 from cookref.vision.glances import Glances
 
 _STEP = {"language": pa.string(), "step": pa.int32()}
@@ -60,11 +60,11 @@ def read_frame_vectors(path: Path) -> Glances:
     )
 
 
-def read_choices(path: Path) -> dict[str, dict[int, Choice]]:
+def read_choices(path: Path) -> dict[str, dict[int, FrameChoice]]:
     """By language and step."""
-    choices: dict[str, dict[int, Choice]] = defaultdict(dict)
+    choices: dict[str, dict[int, FrameChoice]] = defaultdict(dict)
     for row in BEST_FRAMES.read(path, [*_STEP, "best_seconds", "thirds_seconds"]).to_pylist():
-        choices[row["language"]][row["step"]] = Choice(
+        choices[row["language"]][row["step"]] = FrameChoice(
             row["best_seconds"], tuple(row["thirds_seconds"])
         )
     return choices

@@ -16,7 +16,14 @@ from torch import Tensor
 from cookref.errors import CookrefError
 from cookref.runtime.progress import progress
 from cookref.store.tensors import read_tensors, write_tensors
-from cookref.vision.passages import Encoded, Key, Passages, mention_passages, plain, step_passages
+from cookref.vision.text_map_inputs import (
+    EncodedRecipe,
+    Key,
+    TextMapInputs,
+    mention_map_inputs,
+    plain,
+    step_map_inputs,
+)
 
 _FILE_NAME = "text_map.safetensors"
 Encode = Callable[[Sequence[str]], Tensor]
@@ -51,16 +58,16 @@ def remembering(encode: Encode) -> Encode:
 
 
 def aligned(
-    passages: Passages, language: str | None, matrix: Tensor, encode: Encode | None
+    map_inputs: TextMapInputs, language: str | None, matrix: Tensor, encode: Encode | None
 ) -> Tensor:
     """Unit vectors in an encoder's text space. English goes to the encoder itself, if given."""
     if language == "en" and encode is not None:
-        return encode(passages.texts)
-    return F.normalize(passages.features @ matrix)
+        return encode(map_inputs.texts)
+    return F.normalize(map_inputs.features @ matrix)
 
 
 def fit_text_map(
-    recipes: Sequence[Encoded], encode_steps: Encode, encode_phrases: Encode, ridge: float
+    recipes: Sequence[EncodedRecipe], encode_steps: Encode, encode_phrases: Encode, ridge: float
 ) -> TextMap:
     english = [own.recipe for own in recipes if own.recipe.language == "en"]
     steps: dict[Key, str] = {
@@ -78,15 +85,17 @@ def fit_text_map(
             "Use the shipped one: -S text_map.source=shipped."
         )
     return TextMap(
-        _regress(recipes, [step_passages, mention_passages], steps | phrases, encode_steps, ridge),
-        _regress(recipes, [mention_passages], phrases, encode_phrases, ridge),
+        _regress(
+            recipes, [step_map_inputs, mention_map_inputs], steps | phrases, encode_steps, ridge
+        ),
+        _regress(recipes, [mention_map_inputs], phrases, encode_phrases, ridge),
         encode_phrases(["food"])[0],
     )
 
 
 def _regress(
-    recipes: Sequence[Encoded],
-    kinds: Sequence[Callable[[Encoded], Passages]],
+    recipes: Sequence[EncodedRecipe],
+    kinds: Sequence[Callable[[EncodedRecipe], TextMapInputs]],
     english: dict[Key, str],
     encode: Encode,
     ridge: float,
@@ -95,7 +104,7 @@ def _regress(
     targets = encode(list(row_of))
     gram, moment = torch.tensor(0.0), torch.tensor(0.0)
     for start in progress(range(0, len(recipes), 64), "Fitting the text map"):
-        parts = [passages(own) for own in recipes[start : start + 64] for passages in kinds]
+        parts = [map_inputs(own) for own in recipes[start : start + 64] for map_inputs in kinds]
         keys = [key for part in parts for key in part.keys]
         x = torch.cat([part.features for part in parts])[[key in english for key in keys]]
         y = targets[[row_of[english[key]] for key in keys if key in english]]

@@ -2,9 +2,9 @@
 
 from functools import cache
 
+from cookref.export.wording.any_language import Wording
 from cookref.export.wording.english import English
 from cookref.export.wording.german import German
-from cookref.export.wording.plain import Wording
 from cookref.export.wording.turkish import Turkish
 
 

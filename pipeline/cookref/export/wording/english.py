@@ -5,7 +5,7 @@ from itertools import dropwhile
 
 import regex
 
-from cookref.export.wording.plain import WORD, Edit, Site, Wording
+from cookref.export.wording.any_language import WORD, Edit, MentionSite, Wording
 from cookref.text.lemmas import english_lemma
 
 
@@ -69,7 +69,7 @@ class English(Wording):
     def listing(self, nouns: Sequence[str]) -> str:
         return self.joined([f"the {noun}" for noun in nouns])
 
-    def for_pronoun(self, site: Site, nouns: Sequence[str]) -> Edit | None:
+    def for_pronoun(self, site: MentionSite, nouns: Sequence[str]) -> Edit | None:
         word = self.lower(site.words)
         if (owner := regex.match(r"(?:its|their)\b", word)) and len(nouns) == 1:
             ending = "'" if nouns[0].endswith("s") else "'s"
@@ -87,7 +87,7 @@ class English(Wording):
                 return None
         return Edit(site.start, site.end, self.listing(nouns))
 
-    def for_zero(self, site: Site, nouns: Sequence[str]) -> Edit | None:
+    def for_zero(self, site: MentionSite, nouns: Sequence[str]) -> Edit | None:
         words = list(WORD.finditer(site.text, site.start, site.end))
         if not 0 < len(words) < 5 or self.verb_is("intransitive", site.words):
             return None

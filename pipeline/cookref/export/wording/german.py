@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import regex
 
-from cookref.export.wording.plain import WORD, Edit, Site, Wording
+from cookref.export.wording.any_language import WORD, Edit, MentionSite, Wording
 
 _ARTICLES = {
     "masculine": {"nominative": "der", "accusative": "den", "dative": "dem"},
@@ -89,7 +89,7 @@ class German(Wording):
             ]
         return f"{_ARTICLES[gender][case]} {nouns[0]}" if gender else self.joined(nouns)
 
-    def for_pronoun(self, site: Site, nouns: Sequence[str]) -> Edit | None:
+    def for_pronoun(self, site: MentionSite, nouns: Sequence[str]) -> Edit | None:
         word, before = self.lower(site.words), site.before[-1:]
         clause = regex.split(r"[,.;!]| und ", site.text[site.end : site.end + 120])[0]
         if adverb := self.table["adverbs"].get(word):
@@ -117,7 +117,7 @@ class German(Wording):
         case = "dative" if is_dative else "accusative"
         return Edit(site.start, site.end, self._declined(nouns, case))
 
-    def for_zero(self, site: Site, nouns: Sequence[str]) -> Edit | None:
+    def for_zero(self, site: MentionSite, nouns: Sequence[str]) -> Edit | None:
         if self.verb_is("intransitive", site.words) or regex.search(
             r"(?i)\b(dem|zum|beim) $", site.text[site.free : site.start]
         ):

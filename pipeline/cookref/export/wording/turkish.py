@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import regex
 
-from cookref.export.wording.plain import WORD, Edit, Site, Wording
+from cookref.export.wording.any_language import WORD, Edit, MentionSite, Wording
 
 _HIGH_VOWEL = dict(zip("aâıeiîouûöü", "ıııiiiuuuüü", strict=True))
 _SOFT = {"k": "ğ", "ç": "c", "p": "b"}
@@ -103,7 +103,7 @@ class Turkish(Wording):
             last = self._suffixed(last, buffer, suffix)
         return self.joined([*others, last])
 
-    def for_pronoun(self, site: Site, nouns: Sequence[str]) -> Edit | None:
+    def for_pronoun(self, site: MentionSite, nouns: Sequence[str]) -> Edit | None:
         word = self.lower(site.words)
         if word.startswith(tuple(self.table["words"]["places"])):
             return Edit(site.start, site.start, self._declined(nouns, "genitive"))
@@ -114,7 +114,7 @@ class Turkish(Wording):
                 return Edit(site.start, site.end, self._declined(nouns, case))
         return None
 
-    def for_zero(self, site: Site, nouns: Sequence[str]) -> Edit | None:
+    def for_zero(self, site: MentionSite, nouns: Sequence[str]) -> Edit | None:
         if self.verb_is("intransitive", site.words):
             return None
         verb = self.lower(site.words)
