@@ -84,7 +84,7 @@ train:
   join: 0.15
   splice: 0.6
   mention_weight: 1.0
-  best_link_weight: 1.0
+  best_link_weight: 1.5
   relation_weight: 0.6
   localization_weight: 0.3
 

@@ -88,12 +88,11 @@ class Batch:
 
         entry_starts = [self.word_count + at for at in _offsets(map(len, entries))]
         list_offsets = [entry_starts[first] for first in self.entry_offsets]
-        # The window markers all go to one extra word, which is then dropped.
         owners = [
             np.select(
                 [d.piece_words >= 0, d.piece_entry_words >= 0],
                 [d.piece_words + in_steps, d.piece_entry_words + in_list],
-                len(self.words),
+                -1,  # The markers around a window.
             )
             for d, in_steps, in_list in zip(
                 documents, self.word_offsets, list_offsets, strict=False

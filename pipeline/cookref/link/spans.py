@@ -11,6 +11,7 @@ from cookref.link.batch import Batch, Spans
 from cookref.link.layers import Convolutions, Dropout, Linear
 from cookref.link.ops import RowSums, group_mean, normalised, pick, ranges, side_by_side
 from cookref.link.params import ModelParams
+from cookref.text.pooling import word_means
 
 WIDTH_BINS = (1, 2, 3, 4, 8, 16)
 _PAPER_WIDTH_EMBEDDING = 20
@@ -33,7 +34,7 @@ def word_vectors(
 
     With none given, that is its own recipe's mean, which also takes away most of the language.
     """
-    raw = group_mean(pieces.float()[None], batch.piece_word, len(batch.words) + 1)[:, :-1]
+    raw = word_means(pieces, batch.piece_word, len(batch.words))[None]
     if centre is None:
         recipe, steps = batch.word_recipe, slice(batch.word_count)
         centre = pick(group_mean(raw[:, steps], recipe[steps], len(batch.examples)), recipe)

@@ -8,6 +8,7 @@ from cookref.link.batch import Batch
 from cookref.link.layers import Convolutions, Dropout, Linear, Recurrence
 from cookref.link.ops import best_in_group, group_mean, group_sum, normalised, side_by_side
 from cookref.link.spans import word_vectors
+from cookref.text.pooling import word_means
 
 _WIDTH = 96
 _JUDGES = 3
@@ -47,11 +48,10 @@ class SpeechHeads(nn.Module):
 
 
 def mean_pieces(batch: Batch) -> Float[Tensor, "1 recipe dim"]:
-    """Of each recipe's steps. All other pieces go to one extra recipe, which is then dropped."""
-    count, word = len(batch.examples), batch.piece_word
-    recipe = batch.word_recipe[word.clamp(max=batch.word_count - 1)]
-    recipe = recipe.masked_fill(word >= batch.word_count, count)
-    return group_mean(batch.pieces.float()[None], recipe, count + 1)[:, :-1]
+    """Of each recipe's steps, without its list."""
+    word = batch.piece_word
+    owners = batch.word_recipe[word].masked_fill((word < 0) | (word >= batch.word_count), -1)
+    return word_means(batch.pieces, owners, len(batch.examples))[None]
 
 
 class _Context(nn.Module):

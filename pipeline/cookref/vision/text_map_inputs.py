@@ -46,7 +46,7 @@ def _map_inputs(
 ) -> TextMapInputs:
     """Features are meaning, spelling, and a constant for the intercept."""
     recipe, document, pieces = own
-    words = word_means(pieces, document.piece_words, len(document.words))
+    words = word_means(pieces.cpu(), document.piece_words, len(document.words))
     words = F.normalize(words - words.mean(0))
     spelling = torch.from_numpy(
         np.stack([trigrams(w.form, _SPELLING_WIDTH) for w in document.words])
