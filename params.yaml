@@ -61,6 +61,7 @@ model:
   width: 128
   input_dropout: 0.35
   dropout: 0.1
+  pooled_links: true
   link_threshold: 0.5
   input_threshold: 0.4
   box_threshold: 0.33
@@ -84,7 +85,6 @@ train:
   join: 0.15
   splice: 0.6
   mention_weight: 1.0
-  best_link_weight: 1.5
   relation_weight: 0.6
   localization_weight: 0.3
 

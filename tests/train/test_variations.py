@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 
 from cookref.corpus.loading import load_corpus
 from cookref.recipe.flow import Flow
+from cookref.train.excerpts import excerpt
 from cookref.train.joining import joined
+from cookref.train.reorder import bare
 from cookref.train.splicing import spliced
 from tests.support import LENTILS, SAMPLE, links, marked
 
@@ -33,6 +35,20 @@ def test_joined_steps_keep_every_action_input_and_link(recipe, seed):
         assert list(map(after.source_action, own.antecedents)) == list(
             map(before.source_action, old.antecedents)
         )
+
+
+def test_an_excerpt_keeps_the_links_that_stay_inside_and_renumbers_them():
+    assert links(excerpt(CAKE, slice(1, 3))) == [(1, "the cake", 0), (1, "it", 1)]
+
+
+def test_a_bare_recipe_has_only_verbs_and_objects_and_no_link_to_what_is_gone():
+    full = marked(
+        "[1 Wash] {1a the rice} in {1b cold water}.",
+        "[2 Cook|<1|z>1a] in {2a the water|>1b} slowly.",
+    )
+    short = bare(full, random.Random(0))
+    assert [step.text.split() for step in short.steps] == [["Wash", "rice"], ["Cook"]]
+    assert links(short) == [(1, "", "rice")]
 
 
 def test_a_splice_makes_a_named_result_new_and_never_starts_at_an_unspoken_object():

@@ -6,8 +6,10 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import torch
+from jaxtyping import Float
 from torch import Tensor
 
+from cookref.link.antecedent_graph import Graph
 from cookref.link.batch import KINDS, NOMINAL, Batch, Example
 from cookref.link.clauses import Parse
 from cookref.link.network import Network
@@ -51,7 +53,10 @@ class _Decoding:
         self._is_spoken = parse.is_spoken
         self._links = links = model.link(words, parse)
         self._graph = graph = links.graph
-        self._chosen = (links.probabilities > threshold).nonzero()[:, 0]
+        support = links.probabilities
+        if model.config.model.pools_links:
+            support = _pooled(support, graph)
+        self._chosen = (support > threshold).nonzero()[:, 0]
         is_mention = ~graph.is_result
         if parse.doubt is not None:
             # A doubtful candidate span counts as a mention only if a link uses it.
@@ -183,6 +188,12 @@ class _Decoding:
             tuple(_named(own, next(spans), e.recipe.language) for own in e.recipe.ingredients)
             for e in batch.examples
         ], listed
+
+
+def _pooled(beliefs: Float[Tensor, " pair"], graph: Graph) -> Float[Tensor, " pair"]:
+    """All of an anaphor's belief speaks for its best link, as it may be split among several."""
+    band = graph.to_band(beliefs)
+    return graph.to_pairs(band.scatter(1, band.argmax(1, keepdim=True), band.sum(1, keepdim=True)))
 
 
 def _named(entry: Ingredient, span: tuple[int, int], language: str | None) -> Ingredient:

@@ -35,6 +35,7 @@ class ModelParams(Params):
     english_frames: bool = False
     mention_vectors: bool = False
     recurrent: bool = True
+    pooled_links: bool = True
 
     @model_validator(mode="after")
     def _check_actions(self) -> Self:
@@ -53,6 +54,11 @@ class ModelParams(Params):
     def links_mention_vectors(self) -> bool:
         """MMAR has them only where it has a detector."""
         return self.mention_vectors and self.mentions != "gold"
+
+    @property
+    def pools_links(self) -> bool:
+        """The papers' systems take each pair alone."""
+        return self.pooled_links and self.pair_features
 
     @property
     def trains_localizers(self) -> bool:

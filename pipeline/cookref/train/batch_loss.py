@@ -46,9 +46,7 @@ def _link_loss(
 ) -> Tensor:
     heads, (graph, chain) = model.heads, model.graphs(parse)
     rounds = heads.link(words, graph, chain, parse.doubt)
-    choosing, naming = losses.link_losses(
-        rounds, graph, gold.links(graph), heads.linker.is_ranking, params.best_link_weight
-    )
+    choosing, naming = losses.link_losses(rounds, graph, gold.links(graph), heads.linker.is_ranking)
     total = choosing + params.relation_weight * naming
     if chain is not None:
         total += losses.input_loss(rounds, chain, *gold.inputs(chain))

@@ -24,8 +24,6 @@ from cookref.train.task_corpora import EXACT, WHOLE
 _RELATION_WEIGHTS = {"coreference": 1.0, "near_identity": 1.0, "bridging": 3.0}
 _BESIDE_A_VERB = 0.1  # Corpora differ on whether "stir in" and "allow to cool" are one verb.
 _NO_MENTION = 0.3
-# Loose labels give no link a loss of its own. With less, web recipes lose their foods on dev.
-_BEST_LOOSE_LINK = 7.0
 # In a misheard transcript much goes unlabelled, so a missing label says little.
 _UNLABELLED_SPEECH = 0.25
 
@@ -118,7 +116,7 @@ def with_rival_spans(detection: Detection, parse: Parse) -> Parse:
 
 
 def link_losses(
-    rounds: Sequence[Round], graph: Graph, labels: Tensor, ranking: bool, best_weight: float
+    rounds: Sequence[Round], graph: Graph, labels: Tensor, ranking: bool
 ) -> tuple[Tensor, Tensor]:
     """The loss of choosing antecedents, and of naming the links between mentions."""
     is_loose, is_right = labels == LOOSE, (labels > UNLINKED).float()
@@ -132,10 +130,9 @@ def link_losses(
         )
     else:
         choosing = _binary(logits, is_right, (labels >= UNLINKED).float())
-        # Belief that is split among several good links would leave each below the threshold.
-        candidates = graph.to_band(logits.masked_fill(~is_loose & (is_right == 0), -1e4), -1e4)
-        weights = graph.to_band(_BEST_LOOSE_LINK * is_loose + best_weight * is_right).amax(1)
-        choosing = choosing + (F.softplus(-candidates.amax(2)) * weights).sum()
+        # The best must pass alone, or the belief would be split among them and every score low.
+        best = graph.to_band(logits.masked_fill(~is_loose, -1e4), -1e4).amax(2)
+        choosing = choosing + (F.softplus(-best) * graph.to_band(is_loose.float()).amax(1)).sum()
     named = ((labels >= 0) & ~graph.is_result[graph.antecedents]).nonzero()[:, 0]
     naming = F.cross_entropy(
         pick(relations, named).flatten(0, 1),

@@ -33,7 +33,6 @@ class TrainParams(Params):
     mention_weight: NonNegativeFloat
     relation_weight: NonNegativeFloat
     localization_weight: NonNegativeFloat
-    best_link_weight: NonNegativeFloat = 0
 
     def teaches_links(self, language: str | None) -> bool:
         return self.languages == "all" or language in self.languages

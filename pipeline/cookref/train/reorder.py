@@ -18,6 +18,7 @@ class _Style:
     no_adposition: float
     postposition: float
     shuffled: float
+    only_object: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,9 +46,21 @@ def terse(recipe: Recipe, rng: random.Random) -> Recipe:
     return _restyled(recipe, style, rng)
 
 
+def bare(recipe: Recipe, rng: random.Random) -> Recipe:
+    """Only each step's verb and its object, if that is spoken: the barest way to write it."""
+    verb_last = recipe.language != "en"
+    return _restyled(recipe, _Style(verb_last, 1, 0, 0, 0, only_object=True), rng)
+
+
 def _restyled(recipe: Recipe, style: _Style, rng: random.Random) -> Recipe:
-    steps = (_reorder(step, recipe.language, style, rng) for step in without_actions(recipe).steps)
-    return with_one_action_a_step(replace(recipe, steps=tuple(steps)))
+    steps = [_reorder(step, recipe.language, style, rng) for step in without_actions(recipe).steps]
+    left = {None, *(mention.id for step in steps for mention in step.mentions)}
+
+    def relinked(own: Mention) -> Mention:
+        return replace(own, antecedents=tuple(a for a in own.antecedents if a.mention in left))
+
+    own = (replace(step, mentions=tuple(map(relinked, step.mentions))) for step in steps)
+    return with_one_action_a_step(replace(recipe, steps=tuple(own)))
 
 
 def without_actions(recipe: Recipe) -> Recipe:
@@ -80,6 +93,12 @@ def _reorder(step: Step, language: str | None, style: _Style, rng: random.Random
             arguments[-1][1].extend([_Chunk(gap), phrase])
         else:
             arguments.append((gap, [phrase]))
+    rest = text[end:].strip()
+    if style.only_object:
+        is_spoken = len(worded) == len(step.mentions)
+        arguments, rest = [("", own) for lead, own in arguments if is_spoken and not lead][:1], ""
+        if is_spoken and not arguments:
+            return step
     if rng.random() < style.shuffled:
         arguments.reverse()
     chunks = []
@@ -87,7 +106,7 @@ def _reorder(step: Step, language: str | None, style: _Style, rng: random.Random
         dropped = " " not in lead and rng.random() < style.no_adposition
         marker = [] if dropped else [_Chunk(lead)]
         chunks += phrases + marker if rng.random() < style.postposition else marker + phrases
-    chunks.append(_Chunk(text[end:].strip()))
+    chunks.append(_Chunk(rest))
     return _assemble([*chunks, verb] if rng.random() < style.verb_last else [verb, *chunks], step)
 
 

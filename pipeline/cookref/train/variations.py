@@ -18,7 +18,7 @@ from cookref.text.params import TextFeatureParams
 from cookref.train.excerpts import excerpt
 from cookref.train.joining import joined
 from cookref.train.params import TrainParams
-from cookref.train.reorder import reordered, terse, without_actions
+from cookref.train.reorder import bare, reordered, terse, without_actions
 from cookref.train.splicing import spliced
 from cookref.train.task_corpora import WHOLE
 
@@ -30,8 +30,8 @@ _PUNCTUATION = re.compile(r'[.,;:!?](?!\w)|[()"\u2026\u2013\u2014]')
 class Variations:
     """Rewrites shares of the recipes whose steps have one verb each, and splices the others.
 
-    Some get other word orders, and some get long sentences. Twice as many of either kind also give
-    a short excerpt, since the encoder reads a text as short as "Wash rice. Cook." differently.
+    Some get other word orders, and some get long sentences. Recipes of both kinds also give short
+    excerpts, since the encoder reads a text as short as "Wash rice. Cook." differently.
     Some transcripts lose their commas, as automatic captions have none.
     """
 
@@ -47,10 +47,8 @@ class Variations:
     def __call__(self, examples: Sequence[Example], rng: random.Random) -> list[Example]:
         kept = [own for own in examples if own.convention not in ("steps", *SPOKEN)]
         changed = list(self._splices([own for own in kept if own.convention in WHOLE], rng))
-        for own in (own for own in kept if own.convention in WHOLE):
-            if rng.random() < 2 * self._reorder:
-                part = slice(rng.randint(2, _LONGEST_EXCERPT))
-                changed.append(_of_steps(own, excerpt(own.recipe, part), part))
+        for own in examples:
+            changed += (_of_steps(own, *short) for short in self._excerpts(own, rng))
         for own in (own for own in examples if own.convention in SPOKEN):
             if rng.random() < 2 * self._reorder:
                 changed.append(replace(own, recipe=unpunctuated(own.recipe)))
@@ -64,12 +62,24 @@ class Variations:
                 changed.append(_of_steps(own, *joined(own.recipe, rng)))
             else:
                 kept.append(own)
-            if rng.random() < 2 * self._reorder:
-                first = rng.randrange(len(own.recipe.steps))
-                part = slice(first, first + rng.randint(1, _LONGEST_EXCERPT))
-                short = terse(excerpt(without_actions(own.recipe), part), rng)
-                changed.append(_of_steps(own, short, part))
         return kept + self.encoded_afresh(changed) if changed else kept
+
+    def _excerpts(self, example: Example, rng: random.Random) -> Iterator[tuple[Recipe, slice]]:
+        recipe, is_drawn = example.recipe, rng.random() < 2 * self._reorder
+        if example.convention in WHOLE and is_drawn:
+            part = slice(rng.randint(2, _LONGEST_EXCERPT))
+            yield excerpt(recipe, part), part
+        if example.convention != "steps":
+            return
+        if is_drawn:
+            first = rng.randrange(len(recipe.steps))
+            part = slice(first, first + rng.randint(1, _LONGEST_EXCERPT))
+            yield terse(excerpt(without_actions(recipe), part), rng), part
+        unspoken = [step for step, own in recipe.mentions() if own.kind == "zero" and step]
+        if unspoken and rng.random() < 4 * self._reorder:
+            last = rng.choice(unspoken)
+            part = slice(last - 1, last + 1)
+            yield bare(excerpt(recipe, part), rng), part
 
     def _splices(self, examples: Sequence[Example], rng: random.Random) -> Iterator[Example]:
         for own in examples:
