@@ -48,9 +48,9 @@ def wcag_faults(page):
     return [(own["id"], node["html"]) for own in violations for node in own["nodes"]]
 
 
-def rectangles(localizer):
+def rectangles(locator):
     """Left, top, right and bottom of each, in the window."""
-    return localizer.evaluate_all(
+    return locator.evaluate_all(
         "all => all.map(own => own.getBoundingClientRect()).map(r => [r.left, r.top, r.right, r.bottom])"
     )
 

@@ -104,14 +104,14 @@ def opened(browser, tmp_path):
 
 
 def cells(page, measure):
-    row = page.get_by_role("rowheader", name=measure, exact=True).first.localizer("..")
-    return [" ".join(text.split()) for text in row.localizer("td:not(.scale)").all_inner_texts()]
+    row = page.get_by_role("rowheader", name=measure, exact=True).first.locator("..")
+    return [" ".join(text.split()) for text in row.locator("td:not(.scale)").all_inner_texts()]
 
 
 def test_it_opens_with_scores_beside_baselines_and_the_papers(opened, report, details):
     page = opened(report)
-    expect(page.localizer("header")).to_contain_text("the dev split of sample")
-    expect(page.localizer("header")).to_contain_text("generated data")
+    expect(page.locator("header")).to_contain_text("the dev split of sample")
+    expect(page.locator("header")).to_contain_text("generated data")
     links = details["anaphora"]["en"]["predicted_mentions"]["all"]
     score = "{:.1f} {:.1f} to {:.1f}".format(links["f1"], *links["interval"])
     assert cells(page, "Link F1") == [score, "53.3", "59.2 Find2Find"]  # 4 right of 7, for 8.
@@ -121,15 +121,15 @@ def test_it_opens_with_scores_beside_baselines_and_the_papers(opened, report, de
 
 def test_every_kind_of_error_is_counted_and_the_worst_recipe_is_first(opened, report):
     page = opened(report)
-    totals = page.localizer('.matrix [data-distance=""]').evaluate_all(
+    totals = page.locator('.matrix [data-distance=""]').evaluate_all(
         "all => all.map(cell => [cell.dataset.kind, Number(cell.textContent)])"
     )
     assert dict(totals) == ERRORS | {"": 15}
-    expect(page.localizer(".recipe > summary b")).to_have_text(["marked", "pot", "perfect"])
-    page.localizer(".recipe > summary").nth(1).click()
-    expect(page.localizer(".kind:visible")).to_have_count(15)
-    page.localizer('.matrix [data-kind=""][data-distance="2"]').click()
-    expect(page.localizer(".kind:visible")).to_have_text(["missed link"])
+    expect(page.locator(".recipe > summary b")).to_have_text(["marked", "pot", "perfect"])
+    page.locator(".recipe > summary").nth(1).click()
+    expect(page.locator(".kind:visible")).to_have_count(15)
+    page.locator('.matrix [data-kind=""][data-distance="2"]').click()
+    expect(page.locator(".kind:visible")).to_have_text(["missed link"])
 
 
 def test_gold_stands_beside_predicted(opened, report):
@@ -138,15 +138,15 @@ def test_gold_stands_beside_predicted(opened, report):
         "wrong antecedent": ["it", "an onion", "a leek"],
         "missed edge": ["Mix", "Fry", "rest", "Fry"],
     }.items():
-        own = page.localizer(f'.mistake[data-kind="{kind}"]').last
-        expect(own.localizer("mark")).to_have_text(marks)
-        gold, predicted = (own.localizer(side).bounding_box() for side in (".gold", ".predicted"))
+        own = page.locator(f'.mistake[data-kind="{kind}"]').last
+        expect(own.locator("mark")).to_have_text(marks)
+        gold, predicted = (own.locator(side).bounding_box() for side in (".gold", ".predicted"))
         assert gold["y"] == predicted["y"] and gold["x"] < predicted["x"]
-    own = page.localizer('.mistake[data-kind="wrong box"]')
+    own = page.locator('.mistake[data-kind="wrong box"]')
     own.scroll_into_view_if_needed()
-    expect(own.localizer("img")).to_have_js_property("complete", True)
+    expect(own.locator("img")).to_have_js_property("complete", True)
     for side, xyxy in ((".box.gold", RIGHT), (".box.predicted", WRONG)):
-        assert within(own.localizer("img"), own.localizer(side)) == pytest.approx(xyxy, abs=0.01)
+        assert within(own.locator("img"), own.locator(side)) == pytest.approx(xyxy, abs=0.01)
 
 
 def test_a_filter_shows_its_count_and_is_right_after_going_back(opened, report, tmp_path):
@@ -154,9 +154,9 @@ def test_a_filter_shows_its_count_and_is_right_after_going_back(opened, report, 
 
     def shows(kind, count):
         expect(page.get_by_label("Kind")).to_have_value(kind)
-        expect(page.localizer("output")).to_have_text(f"{count} of 15 errors, in 1 of 3 recipes")
-        expect(page.localizer(".kind:visible")).to_have_text([kind] * count)
-        expect(page.localizer(".recipe:visible")).to_have_count(1)
+        expect(page.locator("output")).to_have_text(f"{count} of 15 errors, in 1 of 3 recipes")
+        expect(page.locator(".kind:visible")).to_have_text([kind] * count)
+        expect(page.locator(".recipe:visible")).to_have_count(1)
 
     page.get_by_label("Kind").select_option("missed edge")
     shows("missed edge", 2)
@@ -168,7 +168,7 @@ def test_a_filter_shows_its_count_and_is_right_after_going_back(opened, report, 
     page.go_back()
     shows("missed edge", 2)
     page.go_back()
-    expect(page.localizer("output")).to_have_text("15 of 15 errors, in 2 of 3 recipes")
+    expect(page.locator("output")).to_have_text("15 of 15 errors, in 2 of 3 recipes")
 
 
 @pytest.mark.parametrize(("size", "scheme"), [(PHONE, "dark"), (DESKTOP, "light")])
@@ -189,13 +189,11 @@ def test_sections_may_be_absent_or_new_and_markup_stays_text(opened, details):
     page = opened(
         report_page(bare, [(recipe, recipe)], {markup: "steps"}, ScoredFrames([], {}, {}))
     )
-    page.localizer(".further summary").click()
+    page.locator(".further summary").click()
     assert cells(page, "On time: Share") == ["61.5 55.0 to 68.0"]
-    expect(page.localizer(".scores").first).to_contain_text("not measured")
-    expect(page.localizer("output")).to_have_text("0 of 0 errors, in 0 of 1 recipe")
-    assert (
-        page.localizer(".whole li").text_content() == markup and not page.localizer("img").count()
-    )
+    expect(page.locator(".scores").first).to_contain_text("not measured")
+    expect(page.locator("output")).to_have_text("0 of 0 errors, in 0 of 1 recipe")
+    assert page.locator(".whole li").text_content() == markup and not page.locator("img").count()
 
 
 def test_only_what_a_corpus_labels_is_an_error():

@@ -67,19 +67,17 @@ def show(opened, tmp_path):
 
 
 def phrase(page, words):
-    return page.localizer(".text").get_by_role("button", name=words, exact=True).first
+    return page.locator(".text").get_by_role("button", name=words, exact=True).first
 
 
 def lit(page, kind):
-    return [
-        " ".join(text.split()) for text in page.localizer(f"main {kind}.lit").all_text_contents()
-    ]
+    return [" ".join(text.split()) for text in page.locator(f"main {kind}.lit").all_text_contents()]
 
 
 def playing_from(page, act):
     """Where the video is sent by `act`, after which it must play."""
     page.wait_for_function("document.querySelector('video').readyState")
-    page.localizer("video").evaluate(
+    page.locator("video").evaluate(
         "video => { video.pause(); video.playbackRate = 0.1; window.sent = new Promise(done => video.addEventListener('seeking', () => done([video.currentTime, video.paused]))) }"
     )
     act()
@@ -100,34 +98,34 @@ def apart(a, b):
 @sizes
 def test_a_step_or_a_mention_plays_from_its_moment(show, video, size):
     page = show(Exportable(FILMED, STILLS, video=video), size=size)
-    assert page.localizer("video").get_attribute("src").startswith("../")
+    assert page.locator("video").get_attribute("src").startswith("../")
     assert playing_from(page, page.get_by_title("Show step 3").click) == 20
     assert playing_from(page, phrase(page, "it").click) == 14
-    expect(page.localizer("video")).to_be_in_viewport(ratio=0.99)
-    expect(page.localizer(".problem")).to_be_empty()
+    expect(page.locator("video")).to_be_in_viewport(ratio=0.99)
+    expect(page.locator(".problem")).to_be_empty()
 
 
 def test_the_current_step_and_the_boxes_follow_the_video(show, video):
     page = show(Exportable(FILMED, STILLS, video=video))
     scrub_to(page, 9.8)
-    expect(page.localizer(".step[aria-current] .text")).to_have_text("Peel an onion.")
+    expect(page.locator(".step[aria-current] .text")).to_have_text("Peel an onion.")
     page.get_by_label("Play", exact=True).click()
-    expect(page.localizer(".step[aria-current] .text")).to_have_text("Chop it.")
-    expect(page.localizer(".node.current .verb")).to_have_text("Chop")
-    page.localizer("video").evaluate("video => video.playbackRate = 0.25")
+    expect(page.locator(".step[aria-current] .text")).to_have_text("Chop it.")
+    expect(page.locator(".node.current .verb")).to_have_text("Chop")
+    page.locator("video").evaluate("video => video.playbackRate = 0.25")
     scrub_to(page, 13.4)  # Just before "it" comes into view.
-    expect(page.localizer(".label:visible")).to_have_text(["it (an onion)"])
+    expect(page.locator(".label:visible")).to_have_text(["it (an onion)"])
 
 
 def test_a_box_glides_but_not_across_a_gap_or_a_jump(show, video):
     page = show(Exportable(FILMED, STILLS, video=video))
     for time, left in {1.5: 20, 2.25: 40, 3.5: None, 5.25: 80, 5.75: 240, 7: None}.items():
         scrub_to(page, time)
-        box = page.localizer(".box:visible")
+        box = page.locator(".box:visible")
         expect(box).to_have_count(int(left is not None))
         if left is not None:
             sides = [left / 320, 0.25, (left + 80) / 320, 0.75]
-            assert within(page.localizer("video"), box) == pytest.approx(sides, abs=0.01)
+            assert within(page.locator("video"), box) == pytest.approx(sides, abs=0.01)
 
 
 @pytest.mark.parametrize(
@@ -138,13 +136,13 @@ def test_stills_take_over_and_the_page_says_why(show, tmp_path, name, why):
     write_clip(tmp_path / "old.avi", range(5), "mpeg4")
     write_clip(tmp_path / "sound.mp4", range(25), "mpeg4", sound="mp3")
     page = show(Exportable(FILMED, STILLS, video=tmp_path / name))
-    expect(page.localizer(".problem")).to_contain_text(why)
+    expect(page.locator(".problem")).to_contain_text(why)
     phrase(page, "it").click()
     frame = page.get_by_alt_text("The video at 0:15")
-    sides = within(frame, page.localizer(".box:visible"))
+    sides = within(frame, page.locator(".box:visible"))
     assert sides == pytest.approx([0.25, 0.25, 0.5, 0.75], abs=0.01)
     page.get_by_label("Next frame").click()
-    expect(page.localizer(".step[aria-current] .text")).to_contain_text("Fry")
+    expect(page.locator(".step[aria-current] .text")).to_contain_text("Fry")
 
 
 @sizes
@@ -154,11 +152,11 @@ def test_the_picture_is_large_and_labels_cover_nothing(show, size):
     crowd = Recipe("crowd", (Step(words, tuple(tracked(m, (1, 100)) for m in mentions)),))
     page, widths = show(Exportable(crowd, {1: STILL}), size=size), []
     for _ in ("small", "enlarged"):
-        labels, boxes = (rectangles(page.localizer(f"{own}:visible")) for own in (".label", ".box"))
-        assert len(labels) == len(boxes) == page.localizer(".leaders line").count() == 5
+        labels, boxes = (rectangles(page.locator(f"{own}:visible")) for own in (".label", ".box"))
+        assert len(labels) == len(boxes) == page.locator(".leaders line").count() == 5
         assert all(apart(a, b) for a, b in combinations(labels, 2))
         assert all(apart(label, box) for label in labels for box in boxes)
-        widths.append(page.localizer("img").bounding_box()["width"])
+        widths.append(page.locator("img").bounding_box()["width"])
         page.get_by_label("Enlarge", exact=True).click()
     assert widths[0] >= min(0.9 * size["width"], 500) and widths[1] >= 0.9 * size["width"]
 
@@ -170,20 +168,20 @@ def test_an_ingredient_lights_up_its_whole_way(show, size):
     assert lit(page, ".node") == ["2 boil rice", "3 Spoon the rice"]
     assert lit(page, ".mention") == ["the rice", "the rice", "it"]
     assert (len(lit(page, ".step")), len(lit(page, ".edge"))) == (3, 1)
-    expect(page.localizer(".answer")).to_contain_text("steps 2 to 4")
-    expect(page.localizer(".node.lit").first).to_be_in_viewport(ratio=0.99)
+    expect(page.locator(".answer")).to_contain_text("steps 2 to 4")
+    expect(page.locator(".node.lit").first).to_be_in_viewport(ratio=0.99)
 
 
 def test_foods_can_be_picked_in_a_recipe_with_no_list(show):
     page = show(Exportable(SOUP))
-    page.localizer(".food").first.click()
-    assert page.localizer(".food").all_text_contents() == ["an onion", "butter"]
+    page.locator(".food").first.click()
+    assert page.locator(".food").all_text_contents() == ["an onion", "butter"]
     assert lit(page, ".mention") == ["an onion", "it", "∅"]
 
 
 def arrivals_if_legible(page, size):
     """How many edges end on each node. No node may be cut, covered, crossed or off the side."""
-    nodes = page.localizer(".node")
+    nodes = page.locator(".node")
     expect(nodes.first).to_be_visible()
     assert nodes.evaluate_all(
         "all => all.every(node => node.scrollWidth <= node.clientWidth && node.scrollHeight <= node.clientHeight)"
@@ -191,7 +189,7 @@ def arrivals_if_legible(page, size):
     places = rectangles(nodes)
     assert all(apart(a, b) for a, b in combinations(places, 2))
     assert all(left >= 0 and right <= size["width"] for left, _, right, _ in places)
-    edges = page.localizer(".edge").evaluate_all(
+    edges = page.locator(".edge").evaluate_all(
         "all => all.map(edge => [...Array(21).keys()].map(n => edge.getPointAtLength(n / 20 * edge.getTotalLength()).matrixTransform(edge.getScreenCTM())).map(p => [p.x, p.y]))"
     )
     points = [point for edge in edges for point in edge]
@@ -205,7 +203,7 @@ def test_many_long_branches_meet_within_the_window(show, size):
     prepared = [f"[{n} Chop] {{{n}a a big bunch of flat parsley}}." for n in range(10)]
     added = [f"[{n + 10} Add|<{n}{f',{n + 9}' * (n > 0)}]." for n in range(10)]
     page = show(Exportable(marked(*prepared, *added)), size=size)
-    page.localizer(".food").click()
+    page.locator(".food").click()
     assert arrivals_if_legible(page, size) == [0] * 10 + [1] + [2] * 9
 
 
@@ -217,12 +215,12 @@ def test_sixty_actions_are_legible_and_stay_in_sight(show, size):
         for n in range(0, 60, 3)
     )
     page = show(Exportable(marked(*lines)), size=size)
-    page.localizer(".food").first.click()
-    nodes = page.localizer(".node")
+    page.locator(".food").first.click()
+    nodes = page.locator(".node")
     expect(nodes.first).to_have_text(f"1 Chop {food}")
     assert arrivals_if_legible(page, size) == [0, 0, 2] + [0, 0, 3] * 19
     page.mouse.move(5, 5)
-    page.localizer(".step").nth(12).evaluate(
+    page.locator(".step").nth(12).evaluate(
         "step => scrollBy(0, step.getBoundingClientRect().top - 0.33 * innerHeight)"
     )
     expect(nodes.nth(36)).to_be_in_viewport()
@@ -236,18 +234,18 @@ def test_a_selection_stays_until_it_is_cleared(show):
         phrase(page, "it").click()
         phrase(page, "the lentils").hover()
         assert (lit(page, ".mention"), lit(page, ".food")) == (["the onion"], [])
-        expect(page.localizer(".answer")).to_contain_text("it → the onion (step 1) near-identity")
+        expect(page.locator(".answer")).to_contain_text("it → the onion (step 1) near-identity")
         clear()
         page.mouse.move(0, 0)
-        expect(page.localizer(".lit, .chosen")).to_have_count(0)
+        expect(page.locator(".lit, .chosen")).to_have_count(0)
 
 
 def test_a_preview_does_not_push_the_dock_over_the_text(show):
     page = show(Exportable(FILMED, STILLS), size=PHONE)
-    before = page.localizer("aside").bounding_box()["height"]
+    before = page.locator("aside").bounding_box()["height"]
     phrase(page, "it").hover()
     assert lit(page, ".mention") == ["an onion"]
-    assert page.localizer("aside").bounding_box()["height"] == before
+    assert page.locator("aside").bounding_box()["height"] == before
 
 
 def test_the_keyboard_alone_does_it_all(show, video):
@@ -268,14 +266,14 @@ def test_the_keyboard_alone_does_it_all(show, video):
     assert playing_from(page, lambda: page.keyboard.press("Space")) == 20
     tab_to(page.get_by_label("Enlarge", exact=True))
     page.keyboard.press("Enter")
-    expect(page.localizer("dialog video")).to_be_visible()
-    expect(page.localizer("dialog .now")).to_have_text("Fry [the chopped onion] in butter.")
-    assert not page.localizer("video").evaluate("video => video.paused")
+    expect(page.locator("dialog video")).to_be_visible()
+    expect(page.locator("dialog .now")).to_have_text("Fry [the chopped onion] in butter.")
+    assert not page.locator("video").evaluate("video => video.paused")
     page.keyboard.press("Escape")
-    expect(page.localizer("aside > .player video")).to_be_visible()
+    expect(page.locator("aside > .player video")).to_be_visible()
     expect(phrase(page, "it")).to_have_attribute("aria-pressed", "true")
     page.keyboard.press("Escape")
-    tab_to(page.localizer(".node").last)
+    tab_to(page.locator(".node").last)
     assert lit(page, ".verb") == ["Chop"]
 
 
@@ -285,28 +283,28 @@ def test_the_keyboard_alone_does_it_all(show, video):
 def test_the_page_meets_wcag_aa(show, size, scheme):
     page = show(Exportable(FILMED, STILLS), size=size, scheme=scheme)
     page.get_by_title("Show step 3").click()
-    page.localizer(".food").first.click()
+    page.locator(".food").first.click()
     assert wcag_faults(page) == []
 
 
 def test_what_is_unsure_looks_as_the_legend_says(show):
     unsure = replace(FILMED.steps[1].mentions[0], antecedents=(Antecedent("m0", score=0.55),))
     page = show(Exportable(FILMED.with_mentions([unsure]), {22: STILL}))
-    expect(page.localizer(".legend").get_by_text("dashed is unsure")).to_be_visible()
+    expect(page.locator(".legend").get_by_text("dashed is unsure")).to_be_visible()
     expect(phrase(page, "it (unsure)")).to_have_css("text-decoration-style", "dashed")
     expect(phrase(page, "unspoken object")).to_have_css("text-decoration-style", "solid")
-    expect(page.localizer(".edge").first).not_to_have_css("stroke-dasharray", "none")
-    expect(page.localizer(".edge").last).to_have_css("stroke-dasharray", "none")
-    expect(page.localizer(".box.zero")).to_have_css("border-style", "dashed")
-    expect(page.localizer(".box.nominal:visible")).to_have_css("border-style", "solid")
-    expect(page.localizer(".number").last).to_have_text("3 ≈0:20")
+    expect(page.locator(".edge").first).not_to_have_css("stroke-dasharray", "none")
+    expect(page.locator(".edge").last).to_have_css("stroke-dasharray", "none")
+    expect(page.locator(".box.zero")).to_have_css("border-style", "dashed")
+    expect(page.locator(".box.nominal:visible")).to_have_css("border-style", "solid")
+    expect(page.locator(".number").last).to_have_text("3 ≈0:20")
 
 
 def test_a_toggle_shows_the_steps_as_they_stand_alone(show):
     page = show(Exportable(with_ingredients(SOUP)))
     for last in ("Fry [the chopped onion] in butter.", "Fry ∅ in butter."):
         page.get_by_role("button", name="Stand-alone steps").click()
-        expect(page.localizer(".step p:visible").last).to_have_text(last)
+        expect(page.locator(".step p:visible").last).to_have_text(last)
 
 
 def test_runs_of_talk_are_folded_away(show):
@@ -314,7 +312,7 @@ def test_runs_of_talk_are_folded_away(show):
     steps = timed(spoken, *(Segment(n, n + 1) for n in range(5))).steps
     steps = [replace(step, is_talk=n in (0, 1, 3)) for n, step in enumerate(steps)]
     page = show(Exportable(replace(spoken, steps=tuple(steps))))
-    expect(page.localizer(".text:visible")).to_have_text(["Chop a leek.", "Enjoy!"])
+    expect(page.locator(".text:visible")).to_have_text(["Chop a leek.", "Enjoy!"])
     page.get_by_text("2 sentences of talk").click()
     expect(page.get_by_text("What a week.").first).to_be_visible()
 
@@ -322,20 +320,18 @@ def test_runs_of_talk_are_folded_away(show):
 def test_each_of_several_recipes_has_its_own_selection(show):
     page = show(*[Exportable(replace(SOUP, id=f"soup {n}")) for n in range(12)])
     page.get_by_label("Go to a recipe").select_option("soup 11")
-    last = page.localizer("article").last
-    expect(last.localizer(".node").first).to_be_in_viewport()
+    last = page.locator("article").last
+    expect(last.locator(".node").first).to_be_in_viewport()
     phrase(last, "it").click()
-    assert (
-        lit(page, ".mention") == last.localizer(".mention.lit").all_text_contents() == ["an onion"]
-    )
+    assert lit(page, ".mention") == last.locator(".mention.lit").all_text_contents() == ["an onion"]
 
 
 def test_the_page_works_in_a_notebooks_sandbox(opened):
     result = Resolution(FILMED.id, FILMED.steps, "en", stills=STILLS)
-    frame = opened(result._repr_html_()).frame_localizer("iframe")
+    frame = opened(result._repr_html_()).frame_locator("iframe")
     phrase(frame, "it").click()
     frame.get_by_label("Enlarge", exact=True).click()
-    expect(frame.localizer("dialog").get_by_alt_text("The video at 0:15")).to_be_visible()
+    expect(frame.locator("dialog").get_by_alt_text("The video at 0:15")).to_be_visible()
 
 
 def test_markup_stays_text(show, tmp_path):
@@ -343,8 +339,8 @@ def test_markup_stays_text(show, tmp_path):
     mention = tracked(Mention(markup, "nominal", 0, len(markup)), (1, 0))
     recipe = with_ingredients(Recipe(markup, (Step(markup, (mention,)),)))
     page = show(Exportable(recipe, {1: STILL}, video=tmp_path / "<img src=x>.mp4"))
-    page.localizer(".text .mention").click()
-    expect(page.localizer(".problem")).to_contain_text("<img src=x>.mp4")
+    page.locator(".text .mention").click()
+    expect(page.locator(".problem")).to_contain_text("<img src=x>.mp4")
     for own in (".text", ".label", ".answer b", ".food"):
-        assert page.localizer(own).text_content() == markup
-    assert page.title() == markup and page.localizer("img").count() == 1
+        assert page.locator(own).text_content() == markup
+    assert page.title() == markup and page.locator("img").count() == 1

@@ -22,7 +22,7 @@ from cookref.resolve import placer
 from cookref.store.shipped import SHIPPED_MODEL
 from cookref.video import read_frames
 from cookref.vision.geometry import iou
-from tests.support import SAMPLE
+from tests.support import ROOT, SAMPLE
 
 WIDTH, HEIGHT, CUTAWAY = 960, 540, (4, 5)
 GOLD = json.loads((SAMPLE / "boxes" / "boxes.json").read_text())
@@ -126,10 +126,10 @@ def test_an_earlier_calibration_votes_as_it_did(tmp_path):
 
 
 def test_a_model_in_format_3_still_gives_boxes(video, tmp_path):
-    folder = shutil.copytree(SHIPPED_MODEL, tmp_path / "model")
-    (folder / "calibration.safetensors").unlink()
+    folder = shutil.copytree(ROOT / "tests" / "fixtures" / "format-3" / "model", tmp_path / "model")
+    shutil.copy(SHIPPED_MODEL / "text_map.safetensors", folder)
     config = json.loads((folder / "config.json").read_text())
-    config["format_version"] = 3
+    config["vision"] = json.loads((SHIPPED_MODEL / "config.json").read_text())["vision"]
     config["model"] |= {"localization": "joint", "box_threshold": 0.025}
     clip = {
         "architecture": "ViT-B-32-quickgelu",

@@ -106,15 +106,7 @@ def test_groups_resolve_to_the_ingredient_list(resolver, tmp_path):
     assert [entry.actions for entry in result.ingredients] == [("a0",)] * 2 + [("a1",)] * 2
 
 
-@pytest.mark.parametrize(
-    "others",
-    [
-        {"1 onion, diced": "onion", "2 bay leaves": "bay leaf"},
-        pytest.param(
-            {}, marks=pytest.mark.xfail(reason="ties with ripe tomato, and rounding decides")
-        ),
-    ],
-)
+@pytest.mark.parametrize("others", [{"1 onion, diced": "onion", "2 bay leaves": "bay leaf"}, {}])
 def test_an_entry_gets_a_plain_name(resolver, others):
     names = {"2 ripe tomatoes, chopped": "tomato"} | others
     result = resolver.resolve(
