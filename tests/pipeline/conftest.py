@@ -39,7 +39,8 @@ class Project:
 
 
 def ran(output):
-    return re.findall(r"Running stage '(\w+)'", output)
+    """With `code` first: DVC may run it before or after `videos`, as neither needs the other."""
+    return sorted(re.findall(r"Running stage '(\w+)'", output), key=lambda name: name != "code")
 
 
 @pytest.fixture
